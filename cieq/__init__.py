@@ -1,0 +1,39 @@
+"""Do these conditional independences, or these database dependencies, imply that one?
+
+Each name is loaded on first use, so that `import cieq` costs next to nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    pass
+
+_EXPORTS = {
+    "cieq.errors": ("CieqError", "InputError", "InternalError", "Notice", "Rejected", "Undecided"),
+    "cieq.kernel.statements": ("Semantics",),
+    "cieq.kernel.checker": ("Verdict",),
+    "cieq.result": ("Result",),
+    "cieq.api": ("check", "implies", "parse", "verify"),
+    "cieq.relations": ("ProbabilisticRelation", "Relation", "lee_equation", "obtain", "theorem10"),
+    "cieq.networks": ("BayesianNetwork", "Factor", "MarkovNetwork"),
+    "cieq.loading": ("load_network",),
+    "cieq.sql": ("holds", "network_sql"),
+    "cieq.models": ("Metanetwork", "frequency", "learn"),
+    "cieq.explore": ("atlas", "closure", "compare", "cover", "design"),
+}
+_HOME = {name: module for module, names in _EXPORTS.items() for name in names}
+__all__ = sorted(_HOME)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME:
+        raise AttributeError(f"module 'cieq' has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(_HOME[name]), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,4 @@
+"""The trusted part of cieq: exact, free of search, and on the standard library alone.
+
+Read it in this order: statements, data, separation, rules, entropy, chase, witnesses, checker.
+"""
