@@ -58,7 +58,7 @@ def read_independence(data: object, variables: Variables) -> Independence:
 
 
 def read_plain(data: Any, variables: Variables) -> Plain:
-    forms = _FORMS.intersection(data) if isinstance(data, dict) else ()
+    forms = _FORMS.intersection(data) if isinstance(data, dict) else frozenset()
     require(
         len(forms) == 1, "a statement has one of the keys independent, join, dag, graph, not, or"
     )

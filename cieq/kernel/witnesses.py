@@ -152,7 +152,7 @@ class Table(Witness):
         levels, scope = [], 0
         while rest:
             best = max(rest, key=lambda c: (c & scope).bit_count())
-            rest = [c for c in rest if c & ~(scope | best) or c != best]
+            rest = [c for c in rest if c != best]
             shared = self.spread(best & scope)
             index: dict[int, list[int]] = {}
             for row in self.marginal(best):
@@ -221,7 +221,7 @@ class Linear(Witness):
         coordinates = sorted({k for own in forms for form in own for k in form})
         size = self.prime ** min(len(coordinates), 30) * sum(map(len, forms))
         require(size <= MAX_WORK, "the code has too many rows to list")
-        rows = {}
+        rows: dict[tuple[object, ...], None] = {}
         for factors in product(range(self.prime), repeat=len(coordinates)):
             vector = dict(zip(coordinates, factors, strict=True))
             dots = ([sum(vector[k] * a for k, a in f.items()) for f in own] for own in forms)

@@ -1,0 +1,1 @@
+"""What the provers and the refuters share. None of it is trusted."""
