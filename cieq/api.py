@@ -1,0 +1,206 @@
+"""Asking questions from Python. The commands do nothing that these functions cannot."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple, overload
+
+from cieq.errors import InputError, Place, Rejected
+from cieq.files import PathLike
+from cieq.kernel import checker
+from cieq.kernel.checker import Verdict
+from cieq.kernel.data import Json, read_question
+from cieq.kernel.statements import Question
+from cieq.language.problem import Problem
+from cieq.language.reader import (
+    SemanticsLike,
+    is_problem_text,
+    make_problem,
+    parse_problems,
+    read_problems,
+)
+from cieq.result import Answer, Result
+
+Source = Problem | PathLike | Iterable[Problem | PathLike]
+TIMEOUT = 10.0
+
+
+def implies(
+    premises: Iterable[str],
+    goal: str,
+    semantics: str | None = None,
+    *,
+    variables: str | Iterable[str] | None = None,
+    timeout: float = TIMEOUT,
+) -> Result:
+    """Whether the premises imply the goal, with a checked proof or counter-example.
+
+    Without `semantics`, independence signs are read as probabilistic and arrows as relational.
+    """
+    problem = make_problem(
+        premises, [goal], variables=variables, semantics=semantics, load_dag=_load_dag
+    )
+    if len(problem.goals[0].semantics) > 1:
+        raise InputError("`implies` answers for one semantics", None, "ask once for each")
+    return check(problem, timeout=timeout)[0]
+
+
+def check(
+    source: Source, semantics: SemanticsLike = None, *, timeout: float = TIMEOUT, jobs: int = 1
+) -> list[Result]:
+    """A result for each goal and semantics of a file, a folder, a text, or a list of them."""
+    return list(results(problems(source, semantics, need_goals=True), timeout=timeout, jobs=jobs))
+
+
+def parse(source: Problem | PathLike, semantics: SemanticsLike = None) -> Problem:
+    """The one problem of a file or a text."""
+    first, *others = problems(source, semantics)
+    if others:
+        message = f"one problem is needed, and there are {len(others) + 1}"
+        place = Place(first.file) if first.file else None
+        raise InputError(message, place, "keep one, or read them all with `cieq.problems`")
+    return first
+
+
+def problems(
+    source: Source, semantics: SemanticsLike = None, *, need_goals: bool = False
+) -> list[Problem]:
+    """Every problem of a file, a folder, a text, or a list of them. "-" is standard input."""
+    if isinstance(source, Problem):
+        return [source]
+    if not isinstance(source, str | os.PathLike):
+        if not isinstance(source, Iterable) or isinstance(source, bytes):
+            raise InputError(f"cannot read problems from {type(source).__name__} objects")
+        return [p for each in source for p in problems(each, semantics, need_goals=need_goals)]
+    if isinstance(source, str) and is_problem_text(source):
+        found = parse_problems(source, None, semantics, load_dag=_load_dag)
+    elif source != "-" and os.path.isdir(source):
+        return problems(_problem_files(Path(source)), semantics, need_goals=need_goals)
+    else:
+        found = read_problems(source, semantics, load_dag=_load_dag)
+    if need_goals and not any(problem.goals for problem in found):
+        place = Place(found[0].file or "<text>", 1, 1)
+        raise InputError("there is no goal here", place, "add a `query`, `prove` or `refute` line")
+    return found
+
+
+def _problem_files(folder: Path) -> list[Path]:
+    paths = sorted(
+        path
+        for path in folder.rglob("*")
+        if path.suffix.lower() == ".cieq"
+        and path.is_file()
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    )
+    if not paths:
+        hint = "name a file, or a folder of files that end in .cieq"
+        raise InputError("there is no problem file in this folder", Place(str(folder)), hint)
+    return paths
+
+
+def _load_dag(path: Path) -> Mapping[str, Sequence[str]]:
+    from cieq.loading import load_dag
+
+    return load_dag(path)
+
+
+def results(
+    problems: Sequence[Problem], *, timeout: float = TIMEOUT, jobs: int = 1
+) -> Iterator[Result]:
+    """The results in the order of the input, each as soon as it is known."""
+    if not isinstance(timeout, int | float) or not timeout > 0:
+        raise InputError(f"the time limit is {timeout!r}", None, "give a number of seconds above 0")
+    answered: Iterable[Iterable[Answer]]
+    if jobs == 1 or len(problems) < 2:
+        answered = (_answers(problem, timeout) for problem in problems)
+    else:
+        from cieq.executors import ordered_map
+
+        answered = ordered_map(partial(_all_answers, timeout=timeout), problems, jobs=jobs)
+    for problem, answers in zip(problems, answered, strict=True):
+        for (goal, question), answer in zip(problem.questions(), answers, strict=True):
+            yield Result(problem, goal, question, answer)
+
+
+def _answers(problem: Problem, timeout: float) -> Iterator[Answer]:
+    from cieq.engine import Reasoner
+
+    reasoner = Reasoner(problem.variables, tuple(p.statement for p in problem.premises))
+    for _, question in problem.questions():
+        yield reasoner.decide(question.goal, question.semantics, timeout=timeout)
+
+
+def _all_answers(problem: Problem, timeout: float) -> list[Answer]:
+    return list(_answers(problem, timeout))
+
+
+class Verification(NamedTuple):
+    """What the kernel makes of one saved result."""
+
+    place: Place | None
+    question: Question | None  # None for a result of `obtain`
+    verdict: str  # as the result states it
+    complaint: str = ""  # why it is rejected, if it is
+
+
+@overload
+def verify(source: Result | Json) -> str: ...
+@overload
+def verify(source: PathLike | list[Result] | list[Json]) -> list[str]: ...
+def verify(source: Result | Json | PathLike | list[Result] | list[Json]) -> str | list[str]:
+    """Re-check a result, a list of them or a results file with the kernel alone.
+
+    Returns the verdict, or the list of them. Raises Rejected when a certificate does not hold.
+    """
+    if isinstance(source, Result):
+        return verify(source.to_json())
+    if isinstance(source, dict):
+        return _accepted(_verification(source, None))
+    if isinstance(source, str | os.PathLike):
+        return [_accepted(verification) for verification in verifications(source)]
+    return [verify(each) for each in source]
+
+
+def _accepted(verification: Verification) -> str:
+    place, _, verdict, complaint = verification
+    if complaint:
+        raise Rejected(f"{place}: {complaint}" if place else complaint)
+    return verdict
+
+
+def verifications(path: PathLike) -> Iterator[Verification]:
+    """The kernel's judgement of each line of a results file."""
+    from cieq.language.records import read_records
+
+    for place, record in read_records(path):
+        yield _verification(record, place)
+
+
+def _verification(record: Json, place: Place | None) -> Verification:
+    stated, question, obtain = record.get("verdict"), None, "relation" in record
+    verdicts = ("obtainable", "not-obtainable", "unknown") if obtain else tuple(Verdict)
+    try:
+        if not obtain:
+            question = read_question(record)
+        if stated not in verdicts:
+            raise Rejected(f"'verdict' is not one of {', '.join(verdicts)}")
+    except (Rejected, RecursionError) as error:
+        hint = "save the output of `cieq check --json` as it is"
+        raise InputError(f"the result is malformed: {error!s:.200}", place, hint) from None
+    found = verdict = verdicts[verdicts.index(stated)]
+    try:
+        if verdict != Verdict.UNKNOWN:
+            found = _established(record, question)
+    except (Rejected, RecursionError) as error:
+        return Verification(place, question, verdict, f"{error!s:.200}")
+    complaint = "" if found == verdict else f"the certificate shows {found}, not {verdict}"
+    return Verification(place, question, verdict, complaint)
+
+
+def _established(record: Json, question: Question | None) -> str:
+    if question is not None:
+        return checker.check(question, record.get("certificate"))
+    from cieq.kernel.obtainability import check_obtain
+
+    return check_obtain(record)

@@ -1,0 +1,266 @@
+"""Problem files, and problems given as lists of strings."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from cieq import files
+from cieq.errors import InputError, suggestion
+from cieq.kernel.checker import Verdict
+from cieq.kernel.statements import Join, Semantics, Statement, Variables
+from cieq.language.grammar import Parser, is_probabilistic, plain_parts
+from cieq.language.graphs import LoadDag
+from cieq.language.names import Names, declared_names
+from cieq.language.problem import Goal, Premise, Problem
+from cieq.language.tokens import MAX_BYTES, Cursor, Source, Token, tidy
+
+SemanticsLike = str | Iterable[str] | None
+
+MAX_STATEMENTS = 200_000  # in a file
+MAX_CELLS = 500_000_000  # a problem's statements times its variables, which bounds its memory
+_GOALS = {"query": None, "prove": Verdict.IMPLIED, "refute": Verdict.NOT_IMPLIED}
+_KEYWORDS = ("problem", "variables", "semantics", "given", *_GOALS)
+_KEYWORD = re.compile(r"(?:[\s\u200b\ufeff]|#[^\n]*+)*+([^\W\d_]++|\S)(?: *:)?")
+_SEMANTICS = "choose from probabilistic, relational and positive"
+
+
+class _Line(NamedTuple):
+    keyword: str
+    number: int
+    source: Source
+    start: int  # of what follows the keyword
+    whole: bool = False
+
+    def cursor(self) -> Cursor:
+        return Cursor(self.source, self.start, whole=self.whole)
+
+
+def read_problems(
+    path: files.PathLike, semantics: SemanticsLike = None, *, load_dag: LoadDag | None = None
+) -> list[Problem]:
+    """The problems of a file, or of standard input for "-"."""
+    text = files.read_text(path, MAX_BYTES)
+    return parse_problems(text, file_label(path), semantics, load_dag=load_dag)
+
+
+def file_label(path: files.PathLike) -> str:
+    return "<stdin>" if path == "-" else os.fspath(path)
+
+
+def is_problem_text(text: str) -> bool:
+    """Whether a string is the text of problems, and not the name of a file."""
+    words = text.lower().split(maxsplit=1)
+    return "\n" in text or (len(words) > 1 and words[0] in _KEYWORDS and not os.path.exists(text))
+
+
+def parse_problems(
+    text: str,
+    file: str | None = None,
+    semantics: SemanticsLike = None,
+    *,
+    load_dag: LoadDag | None = None,
+) -> list[Problem]:
+    """The problems in a text. `semantics` takes the place of their `semantics` lines."""
+    chosen, source = parse_semantics(semantics), _source(file or "<text>", text)
+    sections: list[tuple[str | None, list[_Line]]] = []
+    for line in _lines(source):
+        if line.keyword == "problem":
+            if len(sections) == 1 and sections[0][0] is None:
+                _refuse_preamble(sections[0][1])
+            sections.append((_problem_name(line), []))
+        elif sections:
+            sections[-1][1].append(line)
+        else:
+            sections.append((None, [line]))
+    if not sections:
+        hint = "a problem has lines such as `given A _||_ B, C` and `query A _||_ B`"
+        raise source.error("there is no problem here", Token("end", "", 0), hint)
+    folder = Path(file).parent if file else Path()
+    return [
+        _problem(lines, Parser(Names(), folder, load_dag), chosen)._replace(name=name, file=file)
+        for name, lines in sections
+    ]
+
+
+def make_problem(
+    premises: Iterable[str],
+    goals: Iterable[str] = (),
+    *,
+    variables: str | Iterable[str] | Variables | None = None,
+    semantics: SemanticsLike = None,
+    load_dag: LoadDag | None = None,
+) -> Problem:
+    """A problem from its statements. `variables` is a list of names, or a text like "A, B"."""
+    lines, names = [], Names()
+    if isinstance(variables, str):
+        lines.append(_Line("variables", 0, _source("<variables>", variables), 0, True))
+    elif variables is not None:
+        names = declared_names(variables.all if isinstance(variables, Variables) else variables)
+    for keyword, role, texts in (("given", "premise", premises), ("query", "goal", goals)):
+        for k, text in enumerate([texts] if isinstance(texts, str) else texts, 1):
+            lines.append(_Line(keyword, 0, _source(f"<{role} {k}>", text), 0, True))
+    return _problem(lines, Parser(names, Path(), load_dag), parse_semantics(semantics))
+
+
+def parse_statement(text: str, variables: Variables) -> Statement:
+    """One statement about these variables."""
+    names = Names(variables.all)
+    cursor = Cursor(_source("<statement>", text), whole=True)
+    statement = Parser(names).read(cursor)
+    _finish(cursor)
+    if names.hidden:
+        message, hint = "a `<->` edge needs a hidden variable", "name the common cause as a node"
+        raise cursor.source.error(message, cursor.tokens[0], hint)
+    return statement
+
+
+def notation(text: str) -> Semantics:
+    """The reading that a statement's signs imply."""
+    cursor = Cursor(_source("<statement>", text), whole=True)
+    return Semantics.PROBABILISTIC if is_probabilistic(cursor) else Semantics.RELATIONAL
+
+
+def parse_semantics(semantics: SemanticsLike) -> tuple[Semantics, ...]:
+    """The semantics named in a list, or in a text like "probabilistic,relational"."""
+    if semantics is None:
+        return ()
+    text = semantics if isinstance(semantics, str) else ",".join(map(str, semantics))
+    if not text and not isinstance(semantics, str):
+        return ()
+    return _semantics(Cursor(Source("<semantics>", text), whole=True))
+
+
+def _source(file: str, text: object) -> Source:
+    if not isinstance(text, str):
+        raise InputError(f"{file} is of type {type(text).__name__}", None, "give it as a string")
+    if len(text) > MAX_BYTES:
+        raise InputError(f"{file} is larger than {MAX_BYTES >> 20} MiB", None, "split it")
+    source = Source(file, tidy(text))
+    if (at := source.text.find("\0")) >= 0:
+        raise source.error("this is not UTF-8 text", Token("", "", at), "save the file as UTF-8")
+    return source
+
+
+def _lines(source: Source) -> Iterator[_Line]:
+    text, at, counted, number, statements = source.text, 0, 0, 1, 0
+    while match := _KEYWORD.match(text, at):
+        keyword, token = match[1].lower(), Token("name", match[1], match.start(1))
+        if keyword not in _KEYWORDS:
+            hint = suggestion(keyword[:40], _KEYWORDS) or f"use one of {', '.join(_KEYWORDS)}"
+            raise source.error(f"a line starts with a keyword, not {match[1][:40]!r}", token, hint)
+        if (statements := statements + 1) > MAX_STATEMENTS:
+            message = f"a file has at most {MAX_STATEMENTS:,} statements"
+            raise source.error(message, token, "split it")
+        number, counted = number + text.count("\n", counted, token.start), token.start
+        line = _Line(keyword, number, source, match.end())
+        at = text.find("\n", line.start) + 1 or len(text)
+        rest = text[line.start : at].rstrip()
+        if keyword != "problem" and ("{" in rest or "#" in rest or not rest[-1:].isalnum()):
+            at = line.cursor().end  # it may go on below
+        yield line
+
+
+def _problem_name(line: _Line) -> str:
+    text = line.source.text
+    end = text.find("\n", line.start)
+    name = text[line.start : end if end >= 0 else None].partition("#")[0].strip()
+    if not name:
+        raise line.cursor().expected("a name", "write `problem NAME`")
+    return name.strip('"') or name
+
+
+def _refuse_preamble(lines: list[_Line]) -> None:
+    if not any(line.keyword in _GOALS for line in lines):
+        message = "this stands before the first `problem` line, and problems share nothing"
+        raise lines[0].cursor().error(message, "repeat it in each problem that needs it")
+
+
+def _finish(cursor: Cursor) -> None:
+    if cursor.next.text in (".", ";") and cursor.peek().kind == "end":
+        cursor.take()
+    if cursor.says("under"):
+        raise cursor.error("only a goal has `under`", "use a `semantics` line for all goals")
+    if cursor.next.kind != "end":
+        hint = "write one statement on a line, and put quotes around an unusual name"
+        raise cursor.expected("the end of the statement", hint)
+
+
+def _semantics(cursor: Cursor) -> tuple[Semantics, ...]:
+    found: dict[Semantics, None] = {}
+    while not found or cursor.accept("comma") or cursor.next.kind == "name":
+        word = cursor.next.text.lower()
+        if word not in tuple(Semantics):
+            raise cursor.expected("a semantics", suggestion(word[:40], Semantics) or _SEMANTICS)
+        found[Semantics(cursor.take().text.lower())] = None
+    _finish(cursor)
+    return tuple(found)
+
+
+def _declare(cursor: Cursor, names: Names) -> None:
+    """Names are separated by commas throughout, or by spaces throughout."""
+    commas = any(token.kind == "comma" for token in cursor.tokens)
+    bracketed = cursor.next.kind == "open"
+    if bracketed:
+        cursor.enter()
+    hint = 'write `variables A, B, "unit price"`'
+    while True:
+        if cursor.next.kind not in ("name", "quoted", "graph"):
+            raise cursor.expected("a name", hint)
+        names.declare(cursor.source, cursor.take())
+        if cursor.next.kind in ("end", "close"):
+            break
+        if commas and not cursor.accept("comma"):
+            raise cursor.expected("a comma", hint)
+    if bracketed:
+        cursor.leave()
+    _finish(cursor)
+
+
+def _problem(lines: list[_Line], parser: Parser, chosen: tuple[Semantics, ...]) -> Problem:
+    names, stated = parser.names, tuple[Semantics, ...]()
+    for line in lines:
+        if line.keyword == "variables":
+            _declare(line.cursor(), names)
+        elif line.keyword == "semantics":
+            if stated:
+                raise line.cursor().error("the problem has two `semantics` lines", "keep one")
+            stated = _semantics(line.cursor())
+    premises, goals, joins = [], [], []
+    for line in lines:
+        if line.keyword in ("variables", "semantics"):
+            continue
+        cursor = line.cursor()
+        first = cursor.next
+        statement: Statement
+        if line.keyword == "given":
+            statement = parser.premise(cursor)
+            premises.append(Premise(statement, cursor.text_since(first), line.number))
+        else:
+            statement = parser.goal(cursor)
+            text = cursor.text_since(first)
+            under = _semantics(cursor) if cursor.says("under") and cursor.take() else ()
+            goals.append(Goal(statement, under, _GOALS[line.keyword], text, line.number))
+        _finish(cursor)
+        if Join in map(type, plain_parts(statement)):
+            joins.append((line, None if line.keyword == "given" else len(goals) - 1))
+        if len(lines) * len(names.all) > MAX_CELLS:
+            message = f"statements times variables is more than {MAX_CELLS:,}"
+            raise line.cursor().error(message, "split the problem")
+    implied = Semantics.PROBABILISTIC if parser.probabilistic else Semantics.RELATIONAL
+    default = chosen or stated or (implied,)
+    goals = [goal if goal.semantics else goal._replace(semantics=default) for goal in goals]
+    every = {semantics for goal in goals for semantics in goal.semantics}
+    for line, own in joins:
+        if others := (every if own is None else set(goals[own].semantics)) - {Semantics.RELATIONAL}:
+            hint = "ask `under relational`, or state an independence such as `A _||_ C | B`"
+            raise line.cursor().error(f"a join has no {min(others)} reading", hint)
+    return Problem(
+        names.finish(),
+        tuple(premises),
+        tuple(goals),
+        default,
+        arrows=not parser.probabilistic,
+        hidden=names.hidden,
+    )
