@@ -1,0 +1,68 @@
+"""Networks from files, by their suffix."""
+
+import gzip
+import io
+import os
+import zlib
+from importlib import import_module
+from pathlib import PurePath
+
+from cieq.errors import InputError, Place
+from cieq.files import PathLike, decode, read_bytes
+from cieq.networks import BayesianNetwork, Network
+from cieq.networks.formats.text import Text
+
+MAX_BYTES = 256 << 20
+
+# suffix: (module, function of a Text and `normalize`)
+_READERS = {
+    ".bif": ("cieq.networks.formats.bif", "read_bif"),
+    ".xml": ("cieq.networks.formats.xmlbif", "read_xmlbif"),
+    ".bifxml": ("cieq.networks.formats.xmlbif", "read_xmlbif"),
+    ".xmlbif": ("cieq.networks.formats.xmlbif", "read_xmlbif"),
+    ".uai": ("cieq.networks.formats.uai", "read_uai"),
+    ".o3prm": ("cieq.models.o3prm", "read_o3prm"),
+}
+
+
+def load_network(path: PathLike, *, normalize: bool = False) -> Network:
+    """Read a BIF, XMLBIF, UAI, O3PRM or TOML model. All but the last may be gzipped.
+
+    With `normalize`, every row is divided by its sum, however far that is from 1.
+    """
+    file = os.fspath(path)
+    name = PurePath(file).name.lower()
+    network: Network
+    if name.endswith(".toml"):
+        network = import_module("cieq.models").read_model(path, normalize=normalize)
+        return network
+    suffix = PurePath(name.removesuffix(".gz")).suffix
+    if suffix not in _READERS:
+        hint = f"its name must end in {', '.join(_READERS)} or .toml"
+        raise InputError("this is not a known kind of network file", Place(file), hint)
+    data = read_bytes(path, MAX_BYTES)
+    if name.endswith(".gz"):
+        data = _unzip(data, file)
+    module, reader = _READERS[suffix]
+    network = getattr(import_module(module), reader)(Text(file, decode(data, file)), normalize)
+    return network
+
+
+def load_dag(path: PathLike) -> dict[str, list[str]]:
+    """Each node of a Bayesian network's file, with its parents."""
+    network = load_network(path)
+    if not isinstance(network, BayesianNetwork):
+        hint = "write its edges as graph { A -- B }"
+        raise InputError("a Markov network has no DAG", Place(os.fspath(path)), hint)
+    return {name: list(parents) for name, parents in network.parents.items()}
+
+
+def _unzip(data: bytes, file: str) -> bytes:
+    try:
+        data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        hint = "fetch it again, or drop .gz from its name if it is plain text"
+        raise InputError(f"cannot unzip it: {error}", Place(file), hint) from None
+    if len(data) > MAX_BYTES:
+        raise InputError(f"unzipped, it is larger than {MAX_BYTES >> 20} MiB", Place(file))
+    return data

@@ -1,0 +1,77 @@
+"""Greedy elimination orders."""
+
+from collections.abc import Callable, Iterable, Mapping
+from heapq import heapify, heappop, heappush
+from math import prod
+
+Adjacency = dict[str, set[str]]
+Heuristic = Callable[[str, Adjacency, Mapping[str, int]], tuple[float, ...]]
+
+_HUB = 48  # scoring a variable with more neighbours would make the search quadratic
+
+
+def adjacency(scopes: Iterable[Iterable[str]]) -> Adjacency:
+    """The graph that links the variables of each scope. Each is its own neighbour too."""
+    graph: Adjacency = {}
+    for scope in scopes:
+        for v in scope:
+            graph.setdefault(v, set()).update(scope)
+    return graph
+
+
+def min_weight(v: str, graph: Adjacency, sizes: Mapping[str, int]) -> tuple[float, ...]:
+    """The cells of the variable's clique."""
+    return (prod(map(sizes.__getitem__, graph[v])),)
+
+
+def min_fill(v: str, graph: Adjacency, sizes: Mapping[str, int]) -> tuple[float, ...]:
+    """The edges that eliminating the variable adds, then the cells of its clique."""
+    clique = graph[v]
+    return sum([len(clique - graph[u]) for u in clique]), *min_weight(v, graph, sizes)
+
+
+def min_weighted_fill(v: str, graph: Adjacency, sizes: Mapping[str, int]) -> tuple[float, ...]:
+    """As `min_fill`, where an edge counts as the product of the sizes of its ends."""
+    clique, size = graph[v], sizes.__getitem__
+    fill = sum([size(u) * sum(map(size, clique - graph[u])) for u in clique])
+    return fill, *min_weight(v, graph, sizes)
+
+
+def greedy_order(
+    scopes: Iterable[Iterable[str]],
+    sizes: Mapping[str, int],
+    heuristic: Heuristic,
+    keep: Iterable[str] = (),
+) -> list[str]:
+    """The variables of the scopes but `keep`, each with the lowest score at its turn.
+
+    Ties go to the lower name, so equal parts of a network are eliminated in the same way.
+    """
+    graph = adjacency(scopes)
+
+    def entry(v: str) -> tuple[bool, tuple[float, ...], str]:
+        hub = len(graph[v]) > _HUB
+        return hub, () if hub else heuristic(v, graph, sizes), v
+
+    current = {v: entry(v) for v in graph.keys() - keep}
+    heap = list(current.values())
+    heapify(heap)
+    order = []
+    while current:
+        hub, _, v = best = heappop(heap)
+        if current.get(v) is not best:
+            continue
+        if hub:  # no order can help any more
+            return order + sorted(current)
+        order.append(v)
+        del current[v]
+        clique = graph.pop(v)
+        clique.remove(v)
+        for u in clique:
+            graph[u].remove(v)
+            graph[u] |= clique
+        for u in clique:
+            if u in current:
+                current[u] = entry(u)
+                heappush(heap, current[u])
+    return order
