@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, overload
+from typing import NamedTuple, cast, overload
 
 from cieq.errors import InputError, Place, Rejected
 from cieq.files import PathLike
@@ -24,6 +24,7 @@ from cieq.result import Answer, Result
 
 Source = Problem | PathLike | Iterable[Problem | PathLike]
 TIMEOUT = 10.0
+_FOREVER = 1e6  # seconds; solvers take their limit as a 32-bit count of milliseconds
 
 
 def implies(
@@ -68,7 +69,7 @@ def problems(
 ) -> list[Problem]:
     """Every problem of a file, a folder, a text, or a list of them. "-" is standard input."""
     if isinstance(source, Problem):
-        return [source]
+        return [cast(Problem, source)]
     if not isinstance(source, str | os.PathLike):
         if not isinstance(source, Iterable) or isinstance(source, bytes):
             raise InputError(f"cannot read problems from {type(source).__name__} objects")
@@ -111,6 +112,10 @@ def results(
     """The results in the order of the input, each as soon as it is known."""
     if not isinstance(timeout, int | float) or not timeout > 0:
         raise InputError(f"the time limit is {timeout!r}", None, "give a number of seconds above 0")
+    return _results(problems, min(timeout, _FOREVER), jobs)
+
+
+def _results(problems: Sequence[Problem], timeout: float, jobs: int) -> Iterator[Result]:
     answered: Iterable[Iterable[Answer]]
     if jobs == 1 or len(problems) < 2:
         answered = (_answers(problem, timeout) for problem in problems)

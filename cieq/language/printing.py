@@ -18,7 +18,7 @@ from cieq.kernel.statements import (
 )
 from cieq.language.names import spell
 
-_LONG = 8  # more names than this are abbreviated for people, where nothing is lost by it
+_LONG = 8  # more names than this are abbreviated for people
 _MAX_SHOWN_EDGES = 12
 
 
@@ -34,9 +34,14 @@ _PEOPLE = _Signs("⊥", "→", "↠", "∅", brief=True)
 _FILES = _Signs("_||_", "->", "->>", "{}", brief=False)
 
 
-def show(statement: Statement, variables: Variables, *, arrows: bool = False) -> str:
-    """The statement for people to read. With `arrows`, in the notation of databases."""
-    return _write(statement, variables, arrows, _PEOPLE)
+def show(
+    statement: Statement, variables: Variables, *, arrows: bool = False, whole: bool = False
+) -> str:
+    """The statement for people to read. With `arrows`, in the notation of databases.
+
+    Long lists and large graphs are abbreviated, unless the `whole` is asked for.
+    """
+    return _write(statement, variables, arrows, _PEOPLE._replace(brief=False) if whole else _PEOPLE)
 
 
 def source(statement: Statement, variables: Variables, *, arrows: bool = False) -> str:

@@ -84,9 +84,13 @@ def plain(text: Text) -> str:
     return "".join(runs(text))
 
 
+def joined(texts: Iterable[Sequence[str]], between: str) -> list[str]:
+    return [run for text in texts for run in (between, *text)][1:]
+
+
 def listed(items: Iterable[str], last: str = " and ") -> list[str]:
     """The text "a, b and c"."""
-    text = [run for item in items for run in (", ", item)][1:]
+    text = joined(([item] for item in items), ", ")
     if len(text) > 1:
         text[-2] = last
     return text

@@ -55,7 +55,8 @@ OPENING = f"""<!DOCTYPE html>
 <meta name="color-scheme" content="light dark">
 <title>cieq results</title>
 <style>
-body {{ max-width: 54em; margin: 2em auto; padding: 0 1em; font: 17px Georgia, serif }}{STYLE}</style>
+body {{ max-width: 54em; margin: 2em auto; padding: 0 1em; font: 17px Georgia, serif }}
+{STYLE}</style>
 </head>
 <body class="cieq">"""
 CLOSING = "</body>\n</html>"

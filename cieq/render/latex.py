@@ -67,7 +67,9 @@ _LETTERS = {
     "’": "'",
     **{
         c: rf"{{\{name}}}"
-        for c, name in zip("ßæÆœŒøØłŁı", "ss ae AE oe OE o O l L i".split(), strict=True)
+        for c, name in zip(
+            "ßæÆœŒøØłŁı", ["ss", "ae", "AE", "oe", "OE", "o", "O", "l", "L", "i"], strict=True
+        )
     },
 }
 _ACCENTS = dict(
@@ -89,7 +91,7 @@ def _character(c: str) -> str:
         return _LETTERS.get(c, c)
     if symbol := _SIGNS.get(c) or _greek(c):
         return rf"\ensuremath{{{symbol}}}"
-    base, *marks = unicodedata.normalize("NFD", c)
+    base, *marks = list(unicodedata.normalize("NFD", c))
     if len(marks) == 1 and marks[0] in _ACCENTS and base.isascii():
         return rf"\{_ACCENTS[marks[0]]}{{{base}}}"
     if unicodedata.decomposition(c).startswith("<sub>"):

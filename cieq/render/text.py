@@ -15,6 +15,7 @@ from cieq.render.document import (
     Strong,
     Table,
     Text,
+    joined,
     plain,
     runs,
 )
@@ -89,7 +90,7 @@ def _lines(blocks: Iterable[Block], room: int, colour: bool) -> Iterator[str]:
                 yield from (_styled(s, colour and strong, "red") for s in _wrapped(text, room))
             case Formula(lines):
                 for terms in lines:
-                    spaced = [run for term in terms for run in (" ", Math(term))][1:]
+                    spaced = joined(([Math(term)] for term in terms), " ")
                     yield from _indented(_wrapped(spaced, room - 4, hang=2), 4)
             case Steps():
                 yield from _steps(block, room, colour)

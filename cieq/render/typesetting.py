@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 from cieq.language.tokens import GREEK
 
-_WORDS = frozenset({"not", "or", "and", "xor", "mod", "join", "dag", "graph", "Ing", "min", "max"})
+_WORDS = frozenset(
+    {"not", "or", "and", "xor", "mod", "join", "dag", "graph", "Ing", "min", "max", "noise"}
+)
 _SCRIPT = r"\{[^{}]*\}|[^\W_]+|\*"
 _PIECE = re.compile(
     r'(?P<quoted>"(?:[^"\\]|\\.)*")'
-    rf"|(?P<letter>[^\W\d_]|\\(?:{'|'.join(GREEK.split())}))"
+    rf"|(?P<letter>[^\W\d_]|[0-9]++(?=\^)|\\(?:{'|'.join(GREEK.split())}))"
     rf"(?:(?P<digits>[0-9]+)|_(?P<lower>{_SCRIPT}))?(?:\^(?P<upper>{_SCRIPT}))?(?![\w.]\w|\w)"
     r"|(?P<word>\w(?:[\w\u0300-\u036f]|\.\w)*)|(?P<sign>--|.)"
 )
@@ -29,7 +31,12 @@ def pieces(math: str) -> Iterator[Piece]:
     for match in _PIECE.finditer(math):
         if letter := match["letter"]:
             lower, upper = match["digits"] or match["lower"] or "", match["upper"] or ""
-            yield Piece("name", _greek(letter), lower.strip("{}"), upper.strip("{}"))
+            yield Piece(
+                "upright" if letter.isdigit() else "name",
+                _greek(letter),
+                lower.strip("{}"),
+                upper.strip("{}"),
+            )
         elif match["sign"]:
             yield Piece("sign", match[0])
         else:
