@@ -2,27 +2,27 @@
 
 import os
 import re
+import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from cieq import files
-from cieq.errors import InputError, suggestion
+from cieq.errors import InputError, Notice, suggestion
 from cieq.kernel.checker import Verdict
-from cieq.kernel.statements import Join, Semantics, Statement, Variables
+from cieq.kernel.statements import Dag, Graph, Join, Semantics, Statement, Variables, union
 from cieq.language.grammar import Parser, is_probabilistic, plain_parts
 from cieq.language.graphs import LoadDag
-from cieq.language.names import Names, declared_names
+from cieq.language.names import Names, declared_names, spell
 from cieq.language.problem import Goal, Premise, Problem
-from cieq.language.tokens import MAX_BYTES, Cursor, Source, Token, tidy
+from cieq.language.tokens import KEYWORDS, MAX_BYTES, Cursor, Source, Token, tidy
 
 SemanticsLike = str | Iterable[str] | None
 
 MAX_STATEMENTS = 200_000  # in a file
 MAX_CELLS = 500_000_000  # a problem's statements times its variables, which bounds its memory
 _GOALS = {"query": None, "prove": Verdict.IMPLIED, "refute": Verdict.NOT_IMPLIED}
-_KEYWORDS = ("problem", "variables", "semantics", "given", *_GOALS)
-_KEYWORD = re.compile(r"(?:[\s\u200b\ufeff]|#[^\n]*+)*+([^\W\d_]++|\S)(?: *:)?")
+_KEYWORD = re.compile(r"(?:\s|#[^\n]*+)*+([^\W\d_]++|\S)(?: *:)?")
 _SEMANTICS = "choose from probabilistic, relational and positive"
 
 
@@ -52,7 +52,7 @@ def file_label(path: files.PathLike) -> str:
 def is_problem_text(text: str) -> bool:
     """Whether a string is the text of problems, and not the name of a file."""
     words = text.lower().split(maxsplit=1)
-    return "\n" in text or (len(words) > 1 and words[0] in _KEYWORDS and not os.path.exists(text))
+    return "\n" in text or (len(words) > 1 and words[0] in KEYWORDS and not os.path.exists(text))
 
 
 def parse_problems(
@@ -147,8 +147,8 @@ def _lines(source: Source) -> Iterator[_Line]:
     text, at, counted, number, statements = source.text, 0, 0, 1, 0
     while match := _KEYWORD.match(text, at):
         keyword, token = match[1].lower(), Token("name", match[1], match.start(1))
-        if keyword not in _KEYWORDS:
-            hint = suggestion(keyword[:40], _KEYWORDS) or f"use one of {', '.join(_KEYWORDS)}"
+        if keyword not in KEYWORDS:
+            hint = suggestion(keyword[:40], KEYWORDS) or f"use one of {', '.join(KEYWORDS)}"
             raise source.error(f"a line starts with a keyword, not {match[1][:40]!r}", token, hint)
         if (statements := statements + 1) > MAX_STATEMENTS:
             message = f"a file has at most {MAX_STATEMENTS:,} statements"
@@ -256,7 +256,7 @@ def _problem(lines: list[_Line], parser: Parser, chosen: tuple[Semantics, ...]) 
         if others := (every if own is None else set(goals[own].semantics)) - {Semantics.RELATIONAL}:
             hint = "ask `under relational`, or state an independence such as `A _||_ C | B`"
             raise line.cursor().error(f"a join has no {min(others)} reading", hint)
-    return Problem(
+    problem = Problem(
         names.finish(),
         tuple(premises),
         tuple(goals),
@@ -264,3 +264,16 @@ def _problem(lines: list[_Line], parser: Parser, chosen: tuple[Semantics, ...]) 
         arrows=not parser.probabilistic,
         hidden=names.hidden,
     )
+    if not names.declared:
+        _notice_strays(problem)
+    return problem
+
+
+def _notice_strays(problem: Problem) -> None:
+    """Beside a graph, which names all its nodes, a goal's new name is probably a typo."""
+    premises = [plain for premise in problem.premises for plain in plain_parts(premise.statement)]
+    if any(isinstance(premise, Dag | Graph) for premise in premises):
+        known, names = union(premise.scope for premise in premises), problem.variables.names
+        for name in names(problem.variables.scope & ~known)[:3]:
+            hint = suggestion(name, names(known))
+            warnings.warn(f"{spell(name)} is in no premise{'; ' * bool(hint)}{hint}", Notice, 2)

@@ -8,6 +8,7 @@ from cieq.errors import InputError, Place
 
 MAX_BYTES = 16 << 20
 MAX_NESTING = 32
+KEYWORDS = ("problem", "variables", "semantics", "given", "query", "prove", "refute")
 
 
 def _commands(names: str) -> str:
@@ -29,7 +30,7 @@ _BARE = (
     rf"|\((?:{_INSIDE}|\((?:{_INSIDE})++\))++\))*+"
 )
 _QUOTED = r'"(?:[^"\\\n]|\\.)*+"|“[^”\n]*+”'
-_GAP = rf"(?:[^\S\n]|[\u200b-\u200f\u2060\ufeff~]|\\[!,;: ]|{_commands('left right quad big')})*+"
+_GAP = rf"(?:[^\S\n]|~|\\[!,;: ]|{_commands('left right quad big')})*+"
 _BALANCED = rf'(?:{_QUOTED}|[^()"\n]|\((?:[^()\n]|\([^()\n]*+\))*+\))*+\)'
 _PERP = rf"[⊥⟂]|{_commands('perp bot')}"
 _INDEPENDENT = (
@@ -72,6 +73,8 @@ _KINDS = {
     "other": r"\\[A-Za-z]++|.",
 }
 _TOKEN = re.compile(_GAP + "(?:" + "|".join(f"({p})" for p in _KINDS.values()) + ")")
+# A keyword and then a name, which shows that the line above was left unfinished.
+_NEW_LINE = re.compile(rf"(?i)[ \t]*+(?:{'|'.join(KEYWORDS)}) ++[\w\"]")
 _KIND = ["", *_KINDS]
 _CLOSER = {"(": ")", "[": "]", "{": "}", "⟨": "⟩", "$": "$"}
 
@@ -84,7 +87,7 @@ class Token(NamedTuple):
 
 def tidy(text: str) -> str:
     """The text with plain line ends and spaces, whatever editor or web page it came from."""
-    text = unicodedata.normalize("NFC", text.removeprefix("\ufeff"))
+    text = unicodedata.normalize("NFC", re.sub("[\xad\u200b\u200e\u200f\u2060\ufeff]", "", text))
     return re.sub(r"[^\S\n\t ]", " ", re.sub("\r\n?|[\x85\u2028\u2029]", "\n", text))
 
 
@@ -121,7 +124,8 @@ class Cursor:
             group = match.lastindex or 0
             kind, text = _KIND[group], match[group]
             if kind == "newline":
-                if whole or braces > 0 or (tokens and tokens[-1].kind == "comma"):
+                hanging = braces > 0 or (tokens and tokens[-1].kind == "comma")
+                if whole or (hanging and not _NEW_LINE.match(source.text, match.end())):
                     continue
                 break
             if kind == "end":

@@ -27,7 +27,7 @@ from cieq.render.document import Block, Formula, Math, Paragraph, Section, count
 from cieq.render.tables import TableView
 from cieq.render.wording import cited, named, stated
 
-_MAX_CONSTANTS = 8
+_MAX_LISTED = 8
 _MAX_DIGITS = 12
 
 
@@ -100,7 +100,7 @@ def _satisfied(problem: Problem, question: Question) -> Iterator[str]:
 
 def _constants(problem: Problem, varying: int) -> Iterator[Block]:
     rest = problem.variables.scope & ~varying
-    if rest.bit_count() > _MAX_CONSTANTS or (rest and not varying):
+    if rest.bit_count() > _MAX_LISTED or (rest and not varying):
         yield Paragraph(f"{'The other' if varying else 'All'} variables are constant.")
     elif names := listed(named(1 << v, problem) for v in members(rest)):
         yield Paragraph([*names, f" {'are' if len(names) > 1 else 'is'} constant."])
@@ -154,10 +154,10 @@ def _linear(problem: Problem, code: Linear, semantics: Semantics) -> Iterator[Bl
         return
     every = list(names.values())
     free = Math(", ".join(every if len(every) < 4 else [every[0], "…", every[-1]]))
-    values = "bits" if code.prime == 2 else f"numbers modulo {code.prime}"
+    values = "0 and 1" if code.prime == 2 else f"the numbers modulo {code.prime}"
     relational = semantics == Semantics.RELATIONAL
-    lead = "Take one row for each choice of the" if relational else "Draw independent uniform"
-    yield Paragraph([f"{lead} {values} ", free, ", and set"])
+    lead = "Take a row for each choice of " if relational else "Draw, independently and uniformly, "
+    yield Paragraph([lead, free, f" from {values}, and set"])
     equations = (
         " = ".join([*(named(1 << v, problem) for v in members(same)), value])
         for value, same in groups.items()
@@ -208,9 +208,13 @@ def _zeros(problem: Problem, network: NoisyXor, statement: Independence | Join) 
     def chance(mask: int) -> Fraction:
         return Fraction(network.weight_of_zeros(mask | z), network.weight_of_zeros(z))
 
+    def zero(mask: int) -> str:
+        if mask.bit_count() > _MAX_LISTED:
+            return f"({named(mask, problem)}) = 0"
+        return " = ".join([*(named(1 << v, problem) for v in members(mask)), "0"])
+
     def event(mask: int) -> str:
-        bar = f" | {named(z, problem)} = 0" if z else ""
-        return f"P({named(mask & ~z, problem)} = 0{bar})"
+        return f"P({zero(mask & ~z)} | {zero(z)})" if z else f"P({zero(mask)})"
 
     both, product = chance(x | y), chance(x) * chance(y)
     left, right = event(x | y), f"{event(x)} · {event(y)}"

@@ -104,7 +104,8 @@ class _Chase:
         if isinstance(goal, Independence) and _is_fd(goal):
             return Paragraph(["So rows 1 and 2 agree on ", named(goal.left, problem), " too."])
         components = enumerate(pattern(goal)[0], 1)
-        matches = joined(
-            ((f"with row {k} on ", named(c, problem)) for k, c in components), ", and "
+        matches = joined(((f"with row {k} on ", named(c, problem)) for k, c in components), "; ")
+        lead = "By these equalities, row" if len(self.lines) > len(self.numbers) else "Row"
+        return Paragraph(
+            [f"{lead} {self.numbers[reached]} agrees ", *matches, ", as the goal asks."]
         )
-        return Paragraph([f"Row {self.numbers[reached]} agrees ", *matches, ", as the goal asks."])

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import islice
 from math import prod
 
 from cieq.kernel import witnesses
 from cieq.kernel.data import Json
-from cieq.kernel.statements import Independence, Join, members, union
+from cieq.kernel.statements import Dag, Independence, Join, members, union
 from cieq.language import Problem, spell
 from cieq.render.document import Block, Math, Paragraph, Table, joined, listed, numbered
 from cieq.render.recipes import recipes
@@ -26,7 +27,7 @@ class TableView:
         every = dict(zip(indices, zip(*data["rows"], strict=True), strict=True))
         self.columns = {v: every[v] for v in members(table.varying)}
         self.marked: set[int] = set()
-        self.mentioned = 0
+        self.mentioned = self.conditions = 0
 
     def failure(self, statement: Independence | Join) -> list[str]:
         """Where the statement fails. The rows concerned are marked."""
@@ -34,9 +35,10 @@ class TableView:
             return self._spurious(statement)
         x, y, z = statement
         x, y = x & ~z, y & ~z
+        self.conditions |= z
         failing = ((a, b, p) for a, b, p in self.table.cells(statement) if self._breaks(*p))
-        first = next(failing)
-        a, b, (pxyz, pz, pxz, pyz) = next((c for c in [first, *failing] if c[2][0] is None), first)
+        # A combination that never occurs is easier to see than an equation that fails.
+        a, b, (pxyz, pz, pxz, pyz) = min(islice(failing, 1000), key=lambda c: c[2][0] is not None)
         i, j = self._row(a, x | z), self._row(b, y | z)
         if pxyz is not None:
             i = j = self._row(a | b, x | y | z)
@@ -136,7 +138,11 @@ class TableView:
         return shown, copies
 
     def _recipe(self, shown: list[int]) -> Iterator[str]:
-        columns = {str(self._name(v)): self.columns[v] for v in shown}
+        # Later columns get the formulas, so effects go after causes, and a condition goes last.
+        dags = (p.statement for p in self.problem.premises if isinstance(p.statement, Dag))
+        depth = {v: k for dag in dags for k, v in enumerate(dag.parents)}
+        order = sorted(shown, key=lambda v: (depth.get(v, 0), self.conditions >> v & 1))
+        columns = {str(self._name(v)): self.columns[v] for v in order}
         made = recipes(dict(columns))
         if not made:
             return
