@@ -16,7 +16,7 @@ _EXPORTS = {
     "cieq.kernel.statements": ("Semantics",),
     "cieq.kernel.checker": ("Verdict",),
     "cieq.result": ("Result",),
-    "cieq.api": ("check", "implies", "parse", "verify"),
+    "cieq.api": ("check", "implies", "parse", "problems", "verify"),
     "cieq.relations": ("ProbabilisticRelation", "Relation", "lee_equation", "obtain", "theorem10"),
     "cieq.networks": ("BayesianNetwork", "Factor", "MarkovNetwork"),
     "cieq.loading": ("load_network",),

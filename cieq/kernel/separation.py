@@ -1,34 +1,43 @@
 """Separation in undirected graphs, and d-separation in DAGs."""
 
+from collections.abc import Iterator
+from typing import Any
+
 from cieq.kernel.statements import Dag, Graph, Independence, members
 
 
-def open_walk(graph: Dag | Graph, statement: Independence) -> list[int] | None:
-    """A shortest walk from the left side to the right that the condition leaves open, if any.
+def open_walks(graph: Dag | Graph, start: int, given: int) -> Iterator[tuple[int, Any]]:
+    """The open walks from `start`, shortest first, each as (last node, the walk before it).
 
     A walk is open when its colliders, and no other nodes of it, are in the condition.
     Variables that are not nodes of the graph play no part.
     """
-    left, right, given = statement
     up = graph.parents if isinstance(graph, Dag) else graph.neighbours
     down = graph.children if isinstance(graph, Dag) else {}
-    # A visit is a node, whether it was entered along an arrow, and the visit before it.
-    visits = [(v, False, -1) for v in members(left & graph.scope & ~given)]
-    seen = [left & ~given, 0]
-    for at, (v, along, _) in enumerate(visits):
-        observed = bool(given >> v & 1)
-        if not observed and right >> v & 1:
-            walk = []
-            while at >= 0:
-                v, _, at = visits[at]
-                walk.append(v)
-            return walk[::-1]
+    queue: list[tuple[int, bool, Any]] = [
+        (v, False, None) for v in members(start & graph.scope & ~given)
+    ]
+    seen = [start & ~given, 0]  # the nodes entered against an arrow, and along one
+    for v, along, before in queue:
+        walk, observed = (v, before), bool(given >> v & 1)
+        if not observed:
+            yield walk
         onward = (up[v] if along == observed else 0, 0 if observed else down.get(v, 0))
         for direction in (False, True):
             if fresh := onward[direction] & ~seen[direction]:
                 seen[direction] |= fresh
-                visits += [(w, direction, at) for w in members(fresh)]
-    return None
+                queue += [(w, direction, walk) for w in members(fresh)]
+
+
+def open_walk(graph: Dag | Graph, statement: Independence) -> list[int] | None:
+    """The nodes of a shortest open walk from the left side to the right, if there is one."""
+    left, right, given = statement
+    walk = next((w for w in open_walks(graph, left, given) if right >> w[0] & 1), None)
+    nodes = []
+    while walk:
+        v, walk = walk
+        nodes.append(v)
+    return nodes[::-1] or None
 
 
 def separates(graph: Dag | Graph, statement: Independence) -> bool:
@@ -45,3 +54,14 @@ def component(graph: Graph, nodes: int) -> int:
         reached |= fresh
         frontier ^= 1 << v | fresh
     return reached
+
+
+def separations(graph: Graph, nodes: int) -> Iterator[Independence]:
+    """Statements that together say all that the subgraph on the nodes does."""
+    given = nodes
+    while given:
+        given = (given - 1) & nodes
+        rest = nodes & ~given
+        while (piece := component(graph, rest)) != rest:
+            rest &= ~piece
+            yield Independence(piece, rest, given)

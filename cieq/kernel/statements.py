@@ -76,12 +76,16 @@ class Dag:
     """The Markov property of a directed acyclic graph. `parents` is in topological order."""
 
     def __init__(self, parents: dict[int, int]) -> None:
-        sorter = TopologicalSorter({v: members(above) for v, above in parents.items()})
-        try:
-            self.parents = {v: parents.get(v, 0) for v in sorter.static_order()}
-        except CycleError:
-            raise Rejected("the dag has a cycle") from None
-        self.scope = union(1 << v for v in self.parents)
+        self.parents, self.scope, in_order = parents, 0, True
+        for v, above in parents.items():
+            in_order = in_order and not above & ~self.scope
+            self.scope |= 1 << v | above
+        if not in_order:
+            sorter = TopologicalSorter({v: members(above) for v, above in parents.items()})
+            try:
+                self.parents = {v: parents.get(v, 0) for v in sorter.static_order()}
+            except CycleError:
+                raise Rejected("the dag has a cycle") from None
 
     @cached_property
     def children(self) -> dict[int, int]:

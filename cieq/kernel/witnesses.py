@@ -9,7 +9,7 @@ from typing import Any
 
 from cieq.errors import Rejected
 from cieq.kernel.data import field, read_number
-from cieq.kernel.separation import component, separates
+from cieq.kernel.separation import component, separates, separations
 from cieq.kernel.statements import (
     Dag,
     Graph,
@@ -60,15 +60,7 @@ class Witness:
             local = ((1 << v, near & nodes) for v, near in graph.neighbours.items())
             return all(self.satisfies(Independence(v, nodes & ~v, near)) for v, near in local)
         require(nodes.bit_count() <= 14, "too many variables to check a graph's separations")
-        given = nodes
-        while given:
-            given = (given - 1) & nodes
-            rest = nodes & ~given
-            while (piece := component(graph, rest)) != rest:
-                rest &= ~piece
-                if not self.satisfies(Independence(piece, rest, given)):
-                    return False
-        return True
+        return all(map(self.satisfies, separations(graph, nodes)))
 
 
 class Table(Witness):

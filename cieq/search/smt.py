@@ -33,9 +33,9 @@ def _run(solver: Any, formula: str, budget: Budget) -> Any | None:
 
 def solve(formula: str, logic: str, budget: Budget) -> Any | None:
     """A model of SMT-LIB declarations and assertions, or None when they have none."""
+    budget.spend(2000 + len(formula) / 10)
     import z3
 
-    budget.spend(2000 + len(formula) / 10)
     # A context of its own keeps the answer independent of earlier calls.
     return _run(z3.SolverFor(logic, ctx=z3.Context()), formula, budget)
 

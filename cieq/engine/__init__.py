@@ -1,0 +1,95 @@
+"""From a question to an answer: run the methods, and let the kernel judge what they find."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from time import perf_counter
+
+from cieq.engine.contest import Contest
+from cieq.engine.counterexamples import counterexample
+from cieq.engine.methods import METHODS, STORED
+from cieq.errors import InputError, InternalError, Rejected
+from cieq.kernel.checker import Verdict, check
+from cieq.kernel.statements import Join, Not, Plain, Question, Semantics, Statement, Variables
+from cieq.result import Answer
+from cieq.search.proofs import Step, write_proof
+from cieq.search.theory import Theory
+
+__all__ = ["Reasoner", "decide"]
+
+_CONTRADICTION_ROUNDS = 9
+
+
+def decide(question: Question, timeout: float = 10.0) -> Answer:
+    reasoner = Reasoner(question.variables, question.premises)
+    return reasoner.decide(question.goal, question.semantics, timeout)
+
+
+def _cited(rule: str, key: str, number: int, statement: Plain) -> Step:
+    return Step(rule, statement, detail=lambda _: {key: number})
+
+
+class Reasoner:
+    """Answers goals from one set of premises, and shares work between them."""
+
+    def __init__(
+        self, variables: Variables, premises: Sequence[Plain | Not], *, catalogue: bool = True
+    ) -> None:
+        self.variables, self.premises = variables, tuple(premises)
+        self._methods = METHODS if catalogue else [m for m in METHODS if m.name not in STORED]
+        self._denied = [s.statement for s in premises if isinstance(s, Not)]
+        self._consistency: dict[Semantics, Contest] = {}
+
+    @cached_property
+    def _theory(self) -> Theory:
+        given = [(i, s) for i, s in enumerate(self.premises) if not isinstance(s, Not)]
+        return Theory(
+            len(self.variables.all), [_cited("given", "premise", *pair) for pair in given]
+        )
+
+    def decide(self, goal: Statement, semantics: Semantics, timeout: float = 10.0) -> Answer:
+        start = perf_counter()
+        deadline = start + timeout
+        question = Question(self.variables, self.premises, goal, semantics)
+        targets, theory = question.targets, self._theory
+        if semantics != Semantics.RELATIONAL and Join in map(type, question.assumptions + targets):
+            raise InputError("a join has only the relational reading", hint="ask under relational")
+
+        contest = self._contradiction(semantics, deadline)
+        if contest is None:
+            assumed = [(i, s) for i, s in enumerate(question.alternatives) if isinstance(s, Not)]
+            if assumed:
+                more = [_cited("assumed", "alternative", i, s.statement) for i, s in assumed]
+                theory = Theory(theory.width, [*theory.premises, *more])
+            contest = Contest(theory, targets, semantics, self._methods, deadline)
+            contest.run()
+
+        contradictory = False
+        if contest.proved is not None:
+            certificate = write_proof(contest.proof(), self.variables)
+            contradictory = contest.proved < len(self._denied) and all(
+                step["rule"] != "assumed" for step in certificate["steps"]
+            )
+        elif len(contest.refuted) == len(targets):
+            certificate = counterexample(question, theory, contest.witnesses(), deadline)
+        else:
+            reason = contest.reason(timeout)
+            return Answer(Verdict.UNKNOWN, None, perf_counter() - start, reason=reason)
+        try:
+            verdict = check(question, certificate)
+        except Rejected as error:
+            raise InternalError(
+                f"the kernel rejects what '{contest.method()}' found: {error}"
+            ) from None
+        seconds = perf_counter() - start
+        return Answer(verdict, certificate, seconds, contest.method(), None, contradictory)
+
+    def _contradiction(self, semantics: Semantics, deadline: float) -> Contest | None:
+        """A proof of a denied premise from the others. It comes first, since users must hear of it."""
+        if not self._denied:
+            return None
+        if semantics not in self._consistency:
+            contest = Contest(self._theory, self._denied, semantics, self._methods, deadline)
+            contest.run(_CONTRADICTION_ROUNDS)
+            self._consistency[semantics] = contest
+        contest = self._consistency[semantics]
+        return None if contest.proved is None else contest

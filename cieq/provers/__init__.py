@@ -1,0 +1,1 @@
+"""Methods that look for a proof. The kernel checks whatever they find."""

@@ -1,0 +1,83 @@
+"""What a method is given, and what it gives back."""
+
+from collections.abc import Callable, Generator
+from functools import cached_property
+from typing import TypeVar
+
+from cieq.kernel.statements import Independence, Join, Semantics, union
+from cieq.kernel.witnesses import Witness
+from cieq.search.budget import Budget, OutOfWork
+from cieq.search.cores import Core, Frame
+from cieq.search.proofs import Facts, Step
+from cieq.search.theory import Theory
+
+T = TypeVar("T")
+
+# A search yields the work that it is about to do, in the units of Budget. The engine resumes it
+# once it has earned that much, so no piece between two yields may be long.
+Search = Generator[float, None, T]
+
+
+class Task:
+    """Do the theory's premises imply one independence or one join?"""
+
+    def __init__(
+        self, theory: Theory, goal: Independence | Join, semantics: Semantics, deadline: float
+    ) -> None:
+        if isinstance(goal, Independence):
+            goal = Independence(goal.left & ~goal.given, goal.right & ~goal.given, goal.given)
+        self.theory, self.goal, self.semantics, self.deadline = theory, goal, semantics, deadline
+        self.width = theory.width
+        self.positive = semantics == Semantics.POSITIVE
+        self.relational = semantics == Semantics.RELATIONAL
+
+    @cached_property
+    def facts(self) -> Facts:
+        """The facts that can matter, which imply the goal exactly when all of them do.
+
+        A variable that is in neither the goal nor a condition can be made constant in any
+        counter-example. So can one that no chain of premises links to the goal.
+        """
+        facts = self.theory.facts
+        fixed = union([join.scope for join in self.theory.joins]) | self.goal.scope
+        if self.theory.unlisted or not self.theory.scope & ~fixed:
+            return facts
+        for _ in range(50):  # each pass is sound alone, and a long chain must not cost its square
+            kept, linked = fixed | union([s.given for s in facts]), fixed
+            reduced: Facts = {}
+            for (x, y, z), step in facts.items():
+                if x & kept and y & kept:
+                    reduced.setdefault(Independence(x & kept, y & kept, z).normal(), step)
+            scopes, before = [s.scope for s in reduced], 0
+            while linked != before:
+                before = linked
+                for scope in scopes + scopes[::-1]:
+                    linked |= scope if scope & linked else 0
+            reduced = {s: step for s, step in reduced.items() if s.scope & linked}
+            if len(reduced) == len(facts):
+                return reduced
+            facts = reduced
+        return facts
+
+    @cached_property
+    def core(self) -> Core:
+        """The reduced question. Its counter-examples lift, unless the theory has `unlisted` graphs."""
+        joins, goal = self.theory.joins, self.goal
+        return Core(Frame.of([goal, *self.facts, *joins]), self.facts.items(), goal, joins.items())
+
+    def bounded(self, call: Callable[[Budget], T], work: float, most: float = 1e12) -> Search[T]:
+        """Run a call that cannot pause, with four times the work whenever it runs out.
+
+        Raises OutOfWork once that would be more than `most`.
+        """
+        while True:
+            yield work
+            try:
+                return call(Budget(work, self.deadline))
+            except OutOfWork:
+                work *= 4
+                if work > most:
+                    raise
+
+
+Method = Callable[[Task], Search[Step | Witness | None]]
