@@ -6,7 +6,7 @@ from time import perf_counter
 
 from cieq.engine.contest import Contest
 from cieq.engine.counterexamples import counterexample
-from cieq.engine.methods import METHODS, STORED
+from cieq.engine.methods import METHODS
 from cieq.errors import InputError, InternalError, Rejected
 from cieq.kernel.checker import Verdict, check
 from cieq.kernel.statements import Join, Not, Plain, Question, Semantics, Statement, Variables
@@ -35,7 +35,7 @@ class Reasoner:
         self, variables: Variables, premises: Sequence[Plain | Not], *, catalogue: bool = True
     ) -> None:
         self.variables, self.premises = variables, tuple(premises)
-        self._methods = METHODS if catalogue else [m for m in METHODS if m.name not in STORED]
+        self._methods = METHODS if catalogue else [m for m in METHODS if not m.stored]
         self._denied = [s.statement for s in premises if isinstance(s, Not)]
         self._consistency: dict[Semantics, Contest] = {}
 

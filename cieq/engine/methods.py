@@ -1,12 +1,10 @@
 """Every method, in order of cost and of how readable its certificate is."""
 
 from functools import partial
-from importlib import import_module
 
 from cieq.engine.cores import small_cores
-from cieq.engine.turns import Method
-from cieq.kernel.statements import Semantics
-from cieq.kernel.witnesses import Witness
+from cieq.engine.slow_refuters import SLOW_REFUTERS
+from cieq.engine.turns import ALL, DISTRIBUTIONS, POSITIVE, RELATIONAL, WITH_ZEROS, Method
 from cieq.provers.chase import chase
 from cieq.provers.dependencies import armstrong, dependency_basis
 from cieq.provers.derivation import at_once, derivation
@@ -15,32 +13,11 @@ from cieq.provers.graphs import ordered_markov, saturated, separation
 from cieq.refuters.catalogue import catalogue
 from cieq.refuters.two_rows import basis_block, parity, two_rows
 from cieq.refuters.walks import implicit_path, open_path
-from cieq.search.proofs import Step
-from cieq.search.task import Search, Task
-
-ALL = frozenset(Semantics)
-POSITIVE = frozenset({Semantics.POSITIVE})
-RELATIONAL = frozenset({Semantics.RELATIONAL})
-DISTRIBUTIONS, WITH_ZEROS = ALL - RELATIONAL, ALL - POSITIVE
-
-
-def _lazy(place: str, task: Task) -> Search[Step | Witness | None]:
-    module, name = place.split(":")
-    search: Search[Step | Witness | None] = getattr(import_module(module), name)(task)
-    return search
-
-
-def late(
-    name: str, place: str, semantics: frozenset[Semantics], share: float, delay: float
-) -> Method:
-    """A method that few goals need, so that its module is loaded only when its turn comes."""
-    return Method(name, partial(_lazy, place), semantics, share, delay)
-
 
 DERIVATION = Method("derivation", derivation, ALL, share=3)
 TWO_ROWS = Method("two rows", two_rows, WITH_ZEROS)
 PARITY = Method("parity check", parity, ALL)
-CATALOGUE = Method("catalogue", catalogue, WITH_ZEROS)
+CATALOGUE = Method("catalogue", catalogue, WITH_ZEROS, stored=True)
 ENTROPY = Method("entropy identity", full_identity, DISTRIBUTIONS, share=4)
 CHASE = Method("chase", chase, RELATIONAL, share=2)
 _ON_A_CORE = [TWO_ROWS, PARITY, CATALOGUE, DERIVATION, ENTROPY, CHASE]
@@ -63,10 +40,8 @@ METHODS = [
     Method("small cores", partial(small_cores, methods=_ON_A_CORE), ALL, share=4),
     Method("sparse entropy identity", sparse_identity, DISTRIBUTIONS, share=2),
     CHASE,
+    *SLOW_REFUTERS,
 ]
-
-# The methods that start from stored witnesses.
-STORED = frozenset({"catalogue"})
 
 # The methods whose proofs use the textbook rules alone.
 DERIVATIONS = frozenset(

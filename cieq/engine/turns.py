@@ -1,6 +1,7 @@
 """Methods take turns at a task, so that a hopeless one never starves a quick one."""
 
 from collections.abc import Callable, Iterable
+from importlib import import_module
 from time import perf_counter
 from typing import NamedTuple
 
@@ -10,6 +11,11 @@ from cieq.search.budget import OutOfTime, OutOfWork
 from cieq.search.proofs import Step
 from cieq.search.task import Search, Task
 
+ALL = frozenset(Semantics)
+POSITIVE = frozenset({Semantics.POSITIVE})
+RELATIONAL = frozenset({Semantics.RELATIONAL})
+DISTRIBUTIONS, WITH_ZEROS = ALL - RELATIONAL, ALL - POSITIVE
+
 
 class Method(NamedTuple):
     name: str
@@ -17,6 +23,13 @@ class Method(NamedTuple):
     semantics: frozenset[Semantics]
     share: float = 1  # of each round's work
     delay: float = 0  # it joins once a round's work has grown to this
+    stored: bool = False  # it starts from stored witnesses
+
+
+def late(place: str) -> Callable[[Task], Search[Step | Witness | None]]:
+    """The search "module:function", whose module is loaded only when its turn comes."""
+    module, name = place.split(":")
+    return lambda task: getattr(import_module(module), name)(task)
 
 
 class Turns:
