@@ -1,0 +1,121 @@
+"""One way to map a function over many items: here, on local processes, or on a Dask cluster."""
+
+import os
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain, islice
+from typing import TYPE_CHECKING, TypeVar
+
+from cieq.errors import InputError, InternalError
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+    from multiprocessing.connection import Connection
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+
+MAX_JOBS = 256
+_AHEAD = 1024  # items handed out beyond the one awaited, so that a slow one leaves nobody idle
+_CONNECT_SECONDS = 5
+_between_tasks = threading.Lock()  # held by a local worker while it talks to its parent
+
+
+def ordered_map(
+    function: Callable[[Item], Value],
+    items: Iterable[Item],
+    *,
+    jobs: int = 1,
+    scheduler: str | None = None,
+) -> Iterator[Value]:
+    """`map(function, items)`, on `jobs` processes or on the workers of a Dask scheduler.
+
+    The function, the items and the values must pickle. Local workers end with the iterator,
+    and with this process, however that ends.
+    """
+    if not isinstance(jobs, int) or jobs < 1:
+        raise InputError(f"the number of jobs is {jobs!r}", None, "give a whole number from 1")
+    if scheduler is not None:
+        return _on_cluster(function, items, scheduler)
+    return map(function, items) if jobs == 1 else _on_processes(function, items, jobs)
+
+
+def _in_order(
+    executor: "Executor", function: Callable[[Item], Value], items: Iterable[Item]
+) -> Iterator[Value]:
+    futures = (executor.submit(function, item) for item in items)
+    pending = deque(islice(futures, _AHEAD))
+    while pending:
+        yield pending.popleft().result()
+        pending.extend(islice(futures, 1))
+
+
+def _on_processes(
+    function: Callable[[Item], Value], items: Iterable[Item], jobs: int
+) -> Iterator[Value]:
+    import multiprocessing
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
+    items = iter(items)
+    first = list(islice(items, min(jobs, MAX_JOBS)))  # no more workers than items
+    if len(first) < 2:
+        yield from map(function, first)
+        return
+    # A forked worker starts at once, and does not run the caller's script again.
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
+    stopped, stop = context.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(len(first), context, initializer=_start_worker, initargs=(stopped,))
+    with stopped, stop, pool:
+        try:
+            yield from _in_order(pool, partial(_task, function), chain(first, items))
+        except BrokenProcessPool:
+            raise InternalError("a worker process was killed; did memory run out?") from None
+        finally:
+            stop.send(None)
+
+
+def _start_worker(stopped: "Connection") -> None:
+    from multiprocessing import connection, parent_process
+
+    def watch() -> None:
+        if parent := parent_process():
+            connection.wait([stopped, parent.sentinel])
+        _between_tasks.acquire(timeout=0.5)  # half a message would leave the parent waiting
+        os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
+    _between_tasks.acquire(blocking=False)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _task(function: Callable[[Item], Value], item: Item) -> Value:
+    _between_tasks.release()
+    try:
+        return function(item)
+    finally:
+        _between_tasks.acquire()
+
+
+def _on_cluster(
+    function: Callable[[Item], Value], items: Iterable[Item], address: str
+) -> Iterator[Value]:
+    from concurrent.futures import CancelledError
+
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("a cluster needs Dask", None, "pip install 'cieq[cluster]'") from None
+    hint = "give the address that `dask scheduler` prints"
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError):
+        raise InputError(f"no Dask scheduler answers at {address!r}", None, hint) from None
+    with client:  # the scheduler hands a lost worker's items to the others
+        try:
+            yield from _in_order(client.get_executor(pure=False), function, items)
+        except CancelledError:
+            raise InputError(f"the Dask scheduler at {address!r} went away", None, hint) from None
