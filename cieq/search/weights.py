@@ -6,18 +6,14 @@ from functools import cached_property
 from math import gcd, lcm
 from random import Random
 
+from cieq.kernel.obtainability import forces
 from cieq.kernel.statements import Not, Plain, members
 from cieq.kernel.witnesses import Table
-from cieq.search import smt
 from cieq.search.budget import Budget, OutOfWork
 from cieq.search.equations import Equation, equations, independences
 
 MAX_ROWS = 512  # for the methods that write the equations out
 _MAX_BITS = 2000
-
-
-class Irrational(OutOfWork):
-    """Z3 found weights, but no rational ones came of them."""
 
 
 def find_weights(
@@ -58,9 +54,9 @@ class Weighting:
 
     def possible(self) -> bool:
         """False when the rows alone break a premise, or force what is denied."""
-        if not all(map(self.relation.satisfies, self.premises)):
-            return False
-        return not self.denied or self.size > MAX_ROWS or all(self._equations[1])
+        rows = self.relation
+        forced = (all(forces(rows, part) for part in independences(rows, s)) for s in self.denied)
+        return all(map(rows.satisfies, self.premises)) and not any(forced)
 
     def _table(self, weights: Sequence[int]) -> Table:
         return Table(self.relation.width, self.relation.rows, weights)
@@ -94,7 +90,7 @@ class Weighting:
                 scale = {x | y: Fraction(px * py, p * pz) for x, y, (p, pz, px, py) in cells}
                 keep = table.spread(part.scope & table.varying)
                 pairs = zip(table.rows, weights, strict=True)
-                weights = _whole([weight * scale[row & keep] for row, weight in pairs])
+                weights = whole([weight * scale[row & keep] for row, weight in pairs])
                 # Fitting that does not settle at once makes ever longer numbers.
                 if max(weights).bit_length() > min(_MAX_BITS, 8 + self.size):
                     return
@@ -116,27 +112,26 @@ class Weighting:
     def solve(self, budget: Budget) -> list[int] | None:
         """Z3's non-linear arithmetic. None when it reports that there are no weights."""
         from cieq.search.pinning import Pinning
+        from cieq.search.reals import solve_reals
 
         wanted, denied = self._equations
         lines = [f"(declare-const p{i} Real) (assert (> p{i} 0))" for i in range(self.size)]
         lines.append("(assert (= p0 1))")
         lines += [f"(assert {_smt(equation)})" for equation in wanted]
         lines += [f"(assert (not (and {' '.join(map(_smt, group))})))" for group in denied]
-        model = smt.solve("\n".join(lines), "QF_NRA", budget)
+        model = solve_reals("\n".join(lines), budget)
         if model is None:
             return None
-        named = {declaration.name(): model[declaration] for declaration in model.decls()}
-        values = [named[f"p{i}"] for i in range(self.size)]
-        near = [(v.approx(20) if hasattr(v, "approx") else v).as_fraction() for v in values]
-        if weights := self._first([_whole(near)], budget):
+        near = [model[f"p{i}"] for i in range(self.size)]
+        if weights := self._first([whole(near)], budget):
             return weights
         pinning, start = Pinning(self.size, wanted, denied, budget), list(map(float, near))
         if weights := self._first((pinning.attempt(start, self.random) for _ in range(8)), budget):
             return weights
-        raise Irrational("sat, with irrational weights")
+        raise OutOfWork("sat, but with irrational weights only")
 
 
-def _whole(weights: Sequence[Fraction]) -> list[int]:
+def whole(weights: Sequence[Fraction]) -> list[int]:
     """The smallest whole numbers in the same proportions."""
     common = lcm(*{weight.denominator for weight in weights})
     numbers = [weight.numerator * (common // weight.denominator) for weight in weights]
