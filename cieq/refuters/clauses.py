@@ -1,0 +1,99 @@
+"""Formulas for Z3's SAT solver, and a fair way to work on several of them."""
+
+from collections.abc import Callable, Iterable
+from heapq import heappop, heappush
+from math import inf
+from random import Random
+from typing import NamedTuple, TypeVar
+
+from cieq.kernel.witnesses import Linear, Table
+from cieq.search import smt
+from cieq.search.budget import Budget, OutOfWork
+from cieq.search.task import Search, Task
+
+T = TypeVar("T")
+
+MAX_CLAUSES = 200_000  # Z3 reads a formula without a look at the clock
+_WORK_PER_CLAUSE, _MAX_WORK = 15, 1e9
+
+
+class Formula:
+    """Clauses over variables that count from 1. A negative number is a negated variable."""
+
+    def __init__(self) -> None:
+        self.clauses: list[list[int]] = []
+        self._count = 0
+        self._gates: dict[frozenset[int], int] = {}
+
+    def variable(self) -> int:
+        self._count += 1
+        return self._count
+
+    def require(self, *literals: int) -> None:
+        """At least one of the literals is true."""
+        self.clauses.append(list(literals))
+
+    def any(self, literals: Iterable[int]) -> int:
+        """A literal that is true exactly when one of these is."""
+        inputs = frozenset(literals)
+        if len(inputs) == 1:
+            return min(inputs)
+        if inputs not in self._gates:
+            gate = self._gates[inputs] = self.variable()
+            self.clauses += [[-gate, *inputs], *([gate, -literal] for literal in inputs)]
+        return self._gates[inputs]
+
+    def all(self, literals: Iterable[int]) -> int:
+        return -self.any([-literal for literal in literals])
+
+    def each(self, items: Iterable[T], add: Callable[[T], object]) -> Search[None]:
+        """Add the clauses of each item, with pauses. Raises OutOfWork when they are too many."""
+        for item in items:
+            before = len(self.clauses)
+            add(item)
+            if len(self.clauses) > MAX_CLAUSES:
+                raise OutOfWork
+            yield 5 + 2 * (len(self.clauses) - before)
+
+
+class Encoding(NamedTuple):
+    formula: Formula
+    decode: Callable[[set[int]], Table | Linear]  # from the true variables, to a core's witness
+
+
+def first_model(task: Task, encodings: Iterable[Search[Encoding]]) -> Search[Table | Linear | None]:
+    """A witness from any of the encodings, which come in order of size.
+
+    Showing that a small one has no model can take far longer than solving a larger one. So each
+    new one joins the others, and those that ran out of work return later with more.
+    """
+    queue: list[tuple[float, int, Encoding]] = []
+
+    def work_up_to(most: float) -> Search[Table | Linear | None]:
+        while queue and queue[0][0] <= most:
+            work, number, encoding = heappop(queue)
+            yield work
+            try:
+                model = smt.satisfy(encoding.formula.clauses, Budget(work, task.deadline))
+            except OutOfWork:
+                # Z3's time on one formula varies a hundredfold with the order of the clauses.
+                Random(number).shuffle(encoding.formula.clauses)
+                if work < _MAX_WORK:
+                    heappush(queue, (2 * work, number, encoding))
+                continue
+            if model is not None:
+                witness = task.core.lift_witness(encoding.decode(model), task.width)
+                if task.theory.admits(witness):
+                    return witness
+        return None
+
+    for number, building in enumerate(encodings):
+        try:
+            encoding = yield from building
+        except OutOfWork:
+            break
+        work = 10_000 + _WORK_PER_CLAUSE * len(encoding.formula.clauses)
+        heappush(queue, (work, number, encoding))
+        if witness := (yield from work_up_to(work)):
+            return witness
+    return (yield from work_up_to(inf))

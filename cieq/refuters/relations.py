@@ -1,0 +1,92 @@
+"""Finite relations by SAT: one Boolean for each possible row, and for each projected row."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, count, product
+from math import prod
+
+from cieq.kernel.statements import Independence, Join, members, union
+from cieq.kernel.witnesses import Linear, Table
+from cieq.refuters.clauses import Encoding, Formula, first_model
+from cieq.search.cores import Core
+from cieq.search.task import Search, Task
+
+_MAX_ROWS = 8_000
+
+
+class Grid(Formula):
+    """Some relation whose column v has values below shape[v]. Rows are packed as in a Table."""
+
+    def __init__(self, shape: Sequence[int]) -> None:
+        super().__init__()
+        self.width, self.everything = len(shape), (1 << len(shape)) - 1
+        self._values = [
+            Table.of(self.width, [1 << v], [[a] for a in range(size)], None).rows
+            for v, size in enumerate(shape)
+        ]
+        self._planes = sum(1 << k * self.width for k in range(max(shape).bit_length()))
+        self._shown = {self.everything: {r: self.variable() for r in self.rows(self.everything)}}
+
+    def rows(self, mask: int) -> list[int]:
+        return [*map(sum, product(*[self._values[v] for v in members(mask)]))]
+
+    def shown(self, mask: int) -> dict[int, int]:
+        """For each projected row, the literal that says that it occurs."""
+        if mask not in self._shown:
+            wider = [mask | 1 << v for v in members(self.everything & ~mask)]
+            parent = next((m for m in wider if m in self._shown), wider[0])
+            above, extensions = self.shown(parent), self.rows(parent ^ mask)
+            self._shown[mask] = {
+                row: self.any([above[row | more] for more in extensions]) for row in self.rows(mask)
+            }
+        return self._shown[mask]
+
+    def satisfy(self, statement: Independence | Join) -> None:
+        if isinstance(statement, Independence) and statement.left == statement.right:
+            shown, values = self.shown(statement.scope), self.rows(statement.left)
+            for row, (a, b) in product(self.rows(statement.given), combinations(values, 2)):
+                self.require(-shown[row | a], -shown[row | b])
+            return
+        pieces = [(self.shown(c), c * self._planes) for c in _components(statement)]
+        for row, present in self.shown(statement.scope).items():
+            self.require(present, *[-shown[row & keep] for shown, keep in pieces])
+
+    def violate(self, statement: Independence | Join) -> None:
+        """Values can be renamed, so the row that the join invents may as well be all zeros."""
+        components = _components(statement)
+        for component in components:
+            self.require(self.shown(component)[0])
+        ways = [-self.shown(union(components))[0]]
+        if isinstance(statement, Independence) and (both := statement.left & statement.right):
+            ways += [self.shown(both | statement.given)[row] for row in self.rows(both)[1:]]
+        self.require(*ways)
+
+    def relation(self, model: set[int]) -> Table:
+        rows = self.shown(self.everything)
+        return Table(self.width, [row for row in rows if rows[row] in model], None)
+
+
+def _components(statement: Independence | Join) -> Sequence[int]:
+    if isinstance(statement, Join):
+        return statement.components
+    return statement.left | statement.given, statement.right | statement.given
+
+
+def _encoding(core: Core, shape: Sequence[int]) -> Search[Encoding]:
+    yield 10 * prod(shape) * core.size
+    grid = Grid(shape)
+    grid.violate(core.goal)
+    yield from grid.each([*core.facts, *core.joins], grid.satisfy)
+    return Encoding(grid, grid.relation)
+
+
+def _shapes(size: int) -> Iterator[list[int]]:
+    for values in count(2):
+        if values**size > _MAX_ROWS or values > 6:
+            return
+        yield [values] * size
+
+
+def finite_relation(task: Task) -> Search[Table | Linear | None]:
+    yield 5 * len(task.facts)
+    core = task.core
+    return (yield from first_model(task, (_encoding(core, s) for s in _shapes(core.size))))
