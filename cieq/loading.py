@@ -6,15 +6,16 @@ import os
 import zlib
 from importlib import import_module
 from pathlib import PurePath
+from typing import cast
 
 from cieq.errors import InputError, Place
-from cieq.files import PathLike, decode, read_bytes
-from cieq.networks import BayesianNetwork, Network
-from cieq.networks.formats.text import Text
+from cieq.files import PathLike, read_bytes
+from cieq.networks.kinds import BayesianNetwork
+from cieq.networks.network import Network
 
 MAX_BYTES = 256 << 20
 
-# suffix: (module, function of a Text and `normalize`)
+# suffix: (module, function of the content, the file's name and `normalize`)
 _READERS = {
     ".bif": ("cieq.networks.formats.bif", "read_bif"),
     ".xml": ("cieq.networks.formats.xmlbif", "read_xmlbif"),
@@ -32,10 +33,8 @@ def load_network(path: PathLike, *, normalize: bool = False) -> Network:
     """
     file = os.fspath(path)
     name = PurePath(file).name.lower()
-    network: Network
     if name.endswith(".toml"):
-        network = import_module("cieq.models").read_model(path, normalize=normalize)
-        return network
+        return cast(Network, import_module("cieq.models").read_model(path, normalize=normalize))
     suffix = PurePath(name.removesuffix(".gz")).suffix
     if suffix not in _READERS:
         hint = f"its name must end in {', '.join(_READERS)} or .toml"
@@ -44,8 +43,7 @@ def load_network(path: PathLike, *, normalize: bool = False) -> Network:
     if name.endswith(".gz"):
         data = _unzip(data, file)
     module, reader = _READERS[suffix]
-    network = getattr(import_module(module), reader)(Text(file, decode(data, file)), normalize)
-    return network
+    return cast(Network, getattr(import_module(module), reader)(data, file, normalize))
 
 
 def load_dag(path: PathLike) -> dict[str, list[str]]:

@@ -1,11 +1,18 @@
-"""Exact Bayesian and Markov networks."""
+"""Exact Bayesian and Markov networks. Each name is loaded on first use, and numpy with it."""
 
-from cieq.networks.circuit import TooLarge
-from cieq.networks.elimination import Plan, Step
-from cieq.networks.factor import Factor
-from cieq.networks.local import Aggregate, Fold, Function, NoisyOr
-from cieq.networks.network import BayesianNetwork, ImpossibleEvidence, MarkovNetwork, Network
-from cieq.networks.nodes import Node
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from cieq.networks.errors import ImpossibleEvidence, TooLarge
+
+if TYPE_CHECKING:
+    from cieq.networks.elimination import Plan, Step
+    from cieq.networks.factor import Factor
+    from cieq.networks.kinds import BayesianNetwork, MarkovNetwork
+    from cieq.networks.local import Aggregate, Fold, Function, NoisyOr
+    from cieq.networks.network import Network
+    from cieq.networks.nodes import Node
+    from cieq.networks.trees import JunctionTree
 
 __all__ = [
     "Aggregate",
@@ -14,6 +21,7 @@ __all__ = [
     "Fold",
     "Function",
     "ImpossibleEvidence",
+    "JunctionTree",
     "MarkovNetwork",
     "Network",
     "Node",
@@ -22,3 +30,10 @@ __all__ = [
     "Step",
     "TooLarge",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    for module in ("local", "elimination", "trees", "kinds") if name in __all__ else ():
+        if found := getattr(import_module(f"{__name__}.{module}"), name, None):
+            return found
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

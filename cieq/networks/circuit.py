@@ -1,118 +1,176 @@
-"""A query as a list of sums of products, whose cost is known before it runs.
+"""Plans a query as sums of products, without touching a number.
 
 Here a variable is one character and a scope is a string, as in `numpy.einsum`.
 """
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from fractions import Fraction
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from heapq import heapify, heappop, heappush
+from itertools import combinations
 from math import prod
 from string import ascii_letters
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from cieq.errors import InputError
-from cieq.networks.arithmetic import SMALL, contract_large
+from cieq.networks.errors import TooLarge
 from cieq.networks.factor import Array
 
-# A scope, the slot that holds its numbers, and the tables that it is computed from.
-Table = tuple[str, int, Sequence[Any]]
+# A scope, the slot that holds its numbers, and its heads. A conditional distribution sums to 1
+# over its heads. Any other table has None.
+Table = tuple[str, int, str | None]
+# The slot of the result, the subscripts, the slots of the inputs, and the number of products.
+Step = tuple[int, str, tuple[int, ...], int]
 
-_LETTERS = [ascii_letters[:count] for count in range(len(ascii_letters) + 1)]
-_STEP = 150  # what any step costs, in multiplications
-
-
-class TooLarge(InputError):
-    """A query needs more memory than it may take."""
+AT_ONCE = 100  # up to this many cells, one step multiplies up to `_FEW` tables
+_FEW = 8
+_LAZY = 500  # from this many cells, a message stays a product of tables
 
 
 class Source(NamedTuple):
-    """One of a network's distinct tables."""
+    """Numbers that a query starts from."""
 
     numerators: Array
     denominator: int
-    bits: int  # what it can add to the length of the numbers that are computed from it
+    bits: int  # what they can add to the length of the numbers that are computed from them
 
 
 class Circuit:
-    """Steps on numbered slots. With `share`, equal steps on the same slots are one step."""
+    """Sources and steps in numbered slots.
 
-    def __init__(self, sources: list[Source], sizes: dict[str, int], share: bool) -> None:
+    With `share`, a step is remembered by the identity of its inputs. Equal tables have one slot,
+    so equal parts of a network are eliminated once, however their variables are named.
+    """
+
+    __slots__ = ("_known", "share", "sizes", "sources", "steps")
+
+    def __init__(self, sizes: Mapping[str, int], share: bool) -> None:
         self.sizes, self.share = sizes, share
-        self.sources = sources
-        self.steps: list[tuple[str, tuple[int, ...], int]] = []  # subscripts, slots, cells
-        self.cost = 0
-        self.divisors: dict[int, int] = {}
-        self._known: dict[tuple[str, tuple[int, ...]], int] = {}
+        self.sources: list[Any] = []  # None in the slot of a step
+        self.steps: list[Step] = []
+        self._known: dict[Hashable, int] = {}
 
-    def step(self, tables: Sequence[Table], joint: str, scope: str) -> Table:
-        """The product of the tables, whose variables are `joint`, summed onto `scope`."""
-        scopes, slots, _ = zip(*tables, strict=True)
-        if len(joint) >= len(_LETTERS):
-            raise TooLarge(f"the query needs a table over {len(joint)} variables")
-        letters = str.maketrans(joint, _LETTERS[len(joint)])
-        key = f"{','.join(scopes)}->{scope}".translate(letters), slots
-        slot = self._known.get(key)
-        if slot is None:
-            slot = len(self.sources) + len(self.steps)
-            cells = prod(map(self.sizes.__getitem__, joint))
-            self.steps.append((*key, cells))
-            self.cost += _STEP + cells * len(slots)
-            if self.share:
-                self._known[key] = slot
-        return scope, slot, tables
+    def fork(self) -> "Circuit":
+        other = Circuit(self.sizes, self.share)
+        other.sources, other.steps = self.sources.copy(), self.steps.copy()
+        other._known = self._known.copy()
+        return other
 
-    def sum_out(self, tables: Sequence[Table], variables: str) -> Table:
-        joint = "".join(dict.fromkeys("".join([table[0] for table in tables])))
-        if len(tables) > 2:
-            if len(tables) > 4 or prod(map(self.sizes.__getitem__, joint)) > 32:
-                return self.sum_out(self._pair_off(tables), variables)
-        scope = joint
-        for v in variables:
-            scope = scope.replace(v, "")
-        return self.step(tables, joint, scope)
+    def load(self, source: Source) -> int:
+        self.sources.append(source)
+        return len(self.sources) - 1
 
-    def project(self, tables: Sequence[Table], keep: str) -> Table:
-        """The product of the tables, summed onto those of its variables that are in `keep`."""
-        return self.sum_out(tables, "".join({v for t in tables for v in t[0] if v not in keep}))
+    def cells(self, scope: Iterable[str]) -> int:
+        return prod(map(self.sizes.__getitem__, scope))
 
-    def _pair_off(self, tables: Sequence[Table]) -> list[Table]:
-        """Multiply the smallest tables until two are left. Equal tables pair up, in rounds."""
-        size = self.sizes.__getitem__
-        heap = [(prod(map(size, t[0])), t[1], at, t) for at, t in enumerate(tables)]
+    def sum_out(self, tables: Sequence[Table], variables: str, heads: str | None = None) -> Table:
+        """The product of one table or more, with these variables summed out."""
+        if not variables and len(tables) == 1:
+            return tables[0]
+        if len(tables) > _FEW:
+            tables = self._thin_out(tables)
+        scopes, slots, _ = zip(*tables)  # noqa: B905
+        joint, scope, subscripts = _signature(scopes, variables)
+        cells = prod(map(self.sizes.__getitem__, joint))
+        if cells > AT_ONCE:
+            if len(slots) > 2:
+                return self.sum_out(self._pair_off(tables, variables), variables, heads)
+            if len(joint) > len(ascii_letters):
+                raise TooLarge.table(cells)
+        slot = fresh = len(self.sources)
+        if self.share:
+            slot = self._known.setdefault((subscripts, slots), fresh)
+        if slot == fresh:
+            self.sources.append(None)
+            self.steps.append((slot, subscripts, slots, cells))
+        return scope, slot, heads
+
+    def project(self, tables: list[Table], keep: Iterable[str]) -> list[Table]:
+        """Tables whose product is that of these, summed onto `keep` (lazy propagation)."""
+        if not tables:
+            return tables
+        scopes, _, all_heads = zip(*tables)  # noqa: B905
+        needed, joint, summed, heads = _without_barren(scopes, all_heads, "".join(keep))
+        if len(needed) < len(tables):
+            tables = [tables[at] for at in needed]
+        if prod(map(self.sizes.__getitem__, joint)) < _LAZY:
+            return [self.sum_out(tables, summed, heads)] if tables else []
+        if len(tables) > 3 * _FEW:
+            tables = self._absorb(tables)
+
+        def cells(v: str) -> int:
+            return self.cells({u for table in tables if v in table[0] for u in table[0]})
+
+        while summed:
+            v = min(summed, key=cells) if len(summed) > 1 else summed
+            bucket = [table for table in tables if v in table[0]]
+            tables = [table for table in tables if v not in table[0]]
+            private = _absent(summed, tables)
+            summed = "".join([u for u in summed if u not in private])
+            heads = _heads([table[2] for table in bucket], private)
+            if heads != "":
+                tables.append(self.sum_out(bucket, private, heads))
+        return tables
+
+    def _absorb(self, tables: Sequence[Table]) -> list[Table]:
+        """One table for each set of variables."""
+        groups: dict[frozenset[str], list[Table]] = {}
+        for table in tables:
+            groups.setdefault(frozenset(table[0]), []).append(table)
+        return [self.sum_out(g, "", _heads([t[2] for t in g], "")) for g in groups.values()]
+
+    def _thin_out(self, tables: Sequence[Table]) -> list[Table]:
+        """Multiply the smallest tables until few are left. Equal tables pair up, in rounds."""
+        heap = [(self.cells(table[0]), table[1], at, table) for at, table in enumerate(tables)]
         heapify(heap)
-        while len(heap) > 2:
-            (*_, at, a), (*_, b) = heappop(heap), heappop(heap)
-            t = self.sum_out((a, b), "")
-            heappush(heap, (prod(map(size, t[0])), t[1], at, t))
+        while len(heap) > _FEW:
+            (_, _, at, a), (_, _, _, b) = heappop(heap), heappop(heap)
+            table = self.sum_out((a, b), "")
+            heappush(heap, (self.cells(table[0]), table[1], at, table))
         return [entry[-1] for entry in heap]
 
-    def run(self, outputs: Sequence[Table]) -> list[Array]:
-        """The outputs' numbers, each up to its `scale`."""
-        values: list[Any] = [source[0] for source in self.sources]
-        for subscripts, slots, cells in self.steps:
-            inputs = [values[slot] for slot in slots]
-            if cells < SMALL:
-                values.append(np.asarray(np.einsum(subscripts, *inputs), object))
-            else:
-                result, self.divisors[len(values)] = contract_large(subscripts, inputs)
-                values.append(result)
-        return [values[table[1]].astype(object, copy=False) for table in outputs]
-
-    def scale(self, table: Table) -> Fraction:
-        """What one unit of a table that has been run is worth."""
-        uses = Counter(slot for _, slot, _ in descendants(table))
-        taken = prod(self.divisors.get(slot, 1) ** n for slot, n in uses.items())
-        sources = self.sources
-        whole = prod(sources[s].denominator ** n for s, n in uses.items() if s < len(sources))
-        return Fraction(taken, whole)
+    def _pair_off(self, tables: Sequence[Table], variables: str) -> list[Table]:
+        """Multiply the cheapest two tables, and sum out those variables that only they have."""
+        pairs = combinations(range(len(tables)), 2)
+        _, i, j = min([(self.cells({*tables[i][0], *tables[j][0]}), i, j) for i, j in pairs])
+        rest = [*tables[:i], *tables[i + 1 : j], *tables[j + 1 :]]
+        return [*rest, self.sum_out((tables[i], tables[j]), _absent(variables, rest))]
 
 
-def descendants(table: Table) -> Iterator[Table]:
-    stack = [table]
-    while stack:
-        table = stack.pop()
-        stack += table[2]
-        yield table
+def _absent(variables: str, tables: Sequence[Table]) -> str:
+    scopes = "".join([table[0] for table in tables])
+    return "".join([v for v in variables if v not in scopes])
+
+
+def _heads(heads: Sequence[str | None], summed: str) -> str | None:
+    """The heads of a sum of a product. With none left, it is 1 everywhere."""
+    if None in heads:
+        return None
+    return "".join([v for own in heads for v in own or "" if v not in summed])
+
+
+@lru_cache(1 << 13)
+def _signature(scopes: tuple[str, ...], summed: str) -> tuple[str, str, str]:
+    """A step's variables, those of its result, and subscripts that do not depend on their names."""
+    joint = scope = "".join(dict.fromkeys("".join(scopes)))
+    for v in summed:
+        scope = scope.replace(v, "")
+    letters = dict(zip(map(ord, joint), ascii_letters))  # noqa: B905
+    return joint, scope, f"{','.join(scopes)}->{scope}".translate(letters)
+
+
+@lru_cache(1 << 13)
+def _without_barren(
+    scopes: tuple[str, ...], heads: tuple[str | None, ...], keep: str
+) -> tuple[list[int], str, str, str | None]:
+    """The tables that do not just sum to 1, their variables, those to sum, and the heads left."""
+    needed = list(range(len(scopes)))
+    while True:
+        held = "".join([scopes[at] for at in needed])
+        uses = (held + keep).count
+        fewer = [at for at in needed if (own := heads[at]) is None or max(map(uses, own)) > 1]
+        if len(fewer) == len(needed):
+            break
+        needed = fewer
+    joint = "".join(dict.fromkeys(held))
+    summed = "".join([v for v in joint if v not in keep])
+    left = _heads([heads[at] for at in needed], summed)
+    return ([], "", "", None) if left == "" else (needed, joint, summed, left)

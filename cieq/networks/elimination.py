@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
-from cieq.networks.factor import Factor
+from cieq.networks.factor import Factor, multiply
 
 # Anything whose first item is its variables.
 Scoped = TypeVar("Scoped", bound=tuple)  # type: ignore[type-arg]
@@ -74,8 +74,5 @@ class Plan(NamedTuple):
         """Every table of the plan, worked out."""
         tables = [factor.given(self.evidence) for factor in self.factors]
         for step in self.steps:
-            product = Factor({}, 1)
-            for at in step.inputs:
-                product *= tables[at]
-            tables.append(product.marginal(*step.variables))
+            tables.append(multiply(tables[at] for at in step.inputs).marginal(*step.variables))
         return tables

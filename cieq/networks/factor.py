@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import reduce
 from itertools import product
 from math import prod
 from typing import Any
@@ -10,10 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cieq.errors import InputError, Place, suggestion
-from cieq.networks.numbers import over_common_denominator, ratio
+from cieq.networks.errors import TooLarge
+from cieq.numbers import over_common_denominator, ratio
 
 Array = NDArray[Any]
 States = Mapping[str, tuple[str, ...]]
+
+MAX_CELLS = 20_000_000  # of a factor
 
 
 def listing(names: Iterable[str], most: int = 12) -> str:
@@ -37,6 +41,11 @@ def require_variables(names: Iterable[str], states: States) -> None:
         if name not in states:
             hint = suggestion(str(name), states) or f"the variables are {listing(states)}"
             raise InputError(f"there is no variable '{name}'", hint=hint)
+
+
+def require_small(domains: Iterable[Sequence[str]]) -> None:
+    if (cells := prod(map(len, domains))) > MAX_CELLS:
+        raise TooLarge.table(cells)
 
 
 def state_index(name: str, state: object, states: States, place: Place | None = None) -> int:
@@ -103,6 +112,7 @@ class Factor:
 
     def __mul__(self, other: "Factor") -> "Factor":
         states = merge_states([self, other])
+        require_small(states.values())
         cells = self._along(states) * other._along(states)
         return Factor.scaled(states, cells, self.denominator * other.denominator)
 
@@ -157,3 +167,7 @@ def merge_states(factors: Sequence[Factor]) -> dict[str, tuple[str, ...]]:
                     hint="list the same states in the same order",
                 )
     return merged
+
+
+def multiply(factors: Iterable[Factor]) -> Factor:
+    return reduce(Factor.__mul__, factors, Factor.scaled({}, 1))

@@ -1,61 +1,224 @@
-"""Exact inference on a product of factors: pruning, evidence, and the choice of a plan."""
+"""Chooses how to answer a query, refuses it if it is too large, and runs it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from cieq.networks.circuit import Circuit, Source, Table
+from cieq.networks.circuit import AT_ONCE, Circuit, Table
 from cieq.networks.elimination import eliminate
-from cieq.networks.factor import Array, Factor, States
-from cieq.networks.ordering import greedy_order, min_fill
+from cieq.networks.errors import ImpossibleEvidence, TooLarge
+from cieq.networks.factor import Array
+from cieq.networks.ordering import greedy_order, min_fill, min_weight, min_weighted_fill
+from cieq.networks.program import Program, cell_bytes
+from cieq.networks.propagation import Propagation
+from cieq.networks.pruning import ONE, FactorGraph, Observed
+from cieq.networks.restriction import Restriction
 
-Observed = dict[str, int]
+MEMORY = 3 << 30
+
+# Ever slower heuristics, each with the products per step from which it is worth its time.
+_HEURISTICS = ((min_weight, 600), (min_weighted_fill, 2500), (min_fill, 10_000))
+_HUB = 64  # slicing a variable out of more tables would replan too many messages
+_FEW_TARGETS = 2
+_LONG = 20_000_000  # products, from which planning one elimination per variable may pay
+
+
+class Job(NamedTuple):
+    """A planned query. Each output of its program stands for one group of variables."""
+
+    restriction: Restriction
+    groups: list[str]
+    program: Program
+
+    @classmethod
+    def of(cls, restriction: Restriction, circuit: Circuit, outputs: dict[str, Table]) -> "Job":
+        return cls(restriction, [*outputs], Program(circuit, [*outputs.values()]))
 
 
 class Engine:
-    def __init__(self, states: States, factors: Sequence[Factor], directed: bool) -> None:
-        self.directed = directed
-        self.symbol = {name: chr(ord("?") + at) for at, name in enumerate(states)}
-        self.sizes = {self.symbol[name]: len(own) for name, own in states.items()}
-        self.sources = [Source(f.numerators, f.denominator, 0) for f in factors]
-        self.tables = [
-            ("".join([self.symbol[v] for v in f.states]), at, ()) for at, f in enumerate(factors)
-        ]
-        self.own = {t[0][-1]: at for at, t in enumerate(self.tables)} if directed else {}
+    """Holds what does not depend on the query: one elimination order, and its junction tree."""
 
-    def relevant(self, variables: Iterable[str]) -> list[int]:
-        if not self.directed:
-            return list(range(len(self.tables)))
-        found = list(dict.fromkeys(variables))
-        seen = set(found)
-        for v in found:
-            for u in self.tables[self.own[v]][0]:
-                if u not in seen:
-                    seen.add(u)
-                    found.append(u)
-        return sorted(self.own[v] for v in found)
-
-    def order(self, targets, observed):
-        tables = [self.tables[at] for at in self.relevant([*targets, *observed])]
-        scopes = [[v for v in t[0] if v not in observed] for t in tables]
-        return greedy_order(scopes, self.sizes, min_fill, targets)
-
-    def joint(self, targets: str, observed: Observed) -> tuple[Array, Fraction]:
-        sources, tables = [Source(np.array(1, object), 1, 0)], [("", 0, ())]
-        for at in self.relevant([*targets, *observed]):
-            scope = self.tables[at][0]
-            index = tuple(observed.get(v, slice(None)) for v in scope)
-            source = self.sources[at]
-            tables.append(("".join(v for v in scope if v not in observed), len(sources), ()))
-            sources.append(source._replace(numerators=source.numerators[(*index, ...)]))
-        for v in targets:
-            if v in observed:
-                tables.append((v, len(sources), ()))
-                sources.append(Source(np.eye(self.sizes[v], dtype=object)[observed[v]], 1, 0))
-        circuit = Circuit(sources, self.sizes, True)
-        root = circuit.sum_out(
-            eliminate(tables, self.order(targets, observed), circuit.sum_out), ""
+    def __init__(self, graph: FactorGraph) -> None:
+        self.graph, self.memory = graph, MEMORY
+        self._constants = {v: 0 for v, size in graph.sizes.items() if size == 1}
+        scopes = [table[0] for table in graph.tables.values()]
+        self._order = greedy_order(scopes, graph.sizes, min_fill)
+        self._rank = {v: at for at, v in enumerate(self._order)}
+        # A structured network repeats itself so much that its whole tree is a few distinct steps.
+        few = len(scopes) // 20
+        self._structured = bool(
+            len(graph.circuit.sources) < few
+            and (tree := self._tree)
+            and len(tree.circuit.steps) < 2 * few
+            and sum(step[3] for step in tree.circuit.steps) < 1000 * few
         )
-        (cells,) = circuit.run([root])
-        return cells.transpose([root[0].index(v) for v in targets]), circuit.scale(root)
+
+    @cached_property
+    def _tree(self) -> Propagation | None:
+        with suppress(TooLarge):
+            return Propagation(self.graph.tables, self._order, self.graph.circuit.fork())
+        return None
+
+    def weight(self, observed: Observed) -> Fraction:
+        """The sum of the product of the factors, over all that agrees with the evidence."""
+        try:
+            job = self._by_messages("", observed) if self._structured else None
+            job = job or self._by_elimination(self.graph.relevant(observed), "", observed)
+            weight: int = self._run([job])[""].item()
+        except ImpossibleEvidence:
+            return Fraction(0)
+        return weight * job.program.scale(job.program.outputs[0])
+
+    def joint(self, targets: str, observed: Observed) -> Array:
+        """The targets' posterior, up to a constant."""
+        if self._structured and len(targets) == 1 and targets not in observed:
+            return self.marginals(targets, observed)[targets]
+        return self._run(self._posterior(targets, observed))[targets]
+
+    def marginals(self, targets: str, observed: Observed) -> dict[str, Array]:
+        """The posterior of each target, up to a constant. No target is observed."""
+        if (
+            len(targets) < 9
+            and self.graph.circuit.cells(targets) <= 2 * AT_ONCE
+            and (not self._structured and len(targets) + len(observed) == len(self._order))
+        ):
+            jobs = self._posterior(targets, observed)
+        else:
+            jobs = self._cheapest(targets, observed)
+        marginals = {}
+        for group, cells in self._run(jobs).items():
+            for at, v in enumerate(group):
+                others = *range(at), *range(at + 1, len(group))
+                marginals[v] = np.add.reduce(cells, others) if others else cells
+        return marginals
+
+    def _cheapest(self, targets: str, observed: Observed) -> list[Job]:
+        """Messages on a junction tree, or one elimination per target."""
+        together = None
+        if self._structured or len(targets) > _FEW_TARGETS:
+            with suppress(TooLarge):
+                together = self._affordable(self._by_messages(targets, observed))
+        if together and together.program.products < _LONG:
+            return [together]
+        jobs: list[Job] = []
+        products = 0
+        for v in targets or [""]:
+            jobs += self._posterior(v, observed, checked=bool(jobs))
+            products += jobs[-1].program.products
+            if together and products > together.program.products:
+                return [together]
+        return jobs
+
+    def _posterior(self, targets: str, observed: Observed, checked: bool = False) -> list[Job]:
+        """An elimination, after one that finds impossible evidence where pruning would hide it."""
+        near = self.graph.requisite(targets, observed)
+        far = not checked and self.graph.doubtful(observed, near)
+        jobs = [self._by_elimination(far, "", observed)] if far else []
+        return [*jobs, self._by_elimination(near, targets, observed)]
+
+    def _restrict(
+        self, circuit: Circuit, tables: dict[int, Table], observed: Observed
+    ) -> tuple[Restriction, set[int]]:
+        """The tables with the evidence entered, and the positions of those that it changed."""
+        observed = self._constants | dict(observed) if self._constants else observed
+        changed = {at for v in observed for at in self.graph.holders[v] if at in tables}
+        restriction = Restriction(circuit.fork(), tables)
+        restriction.observe(observed, changed)
+        return restriction, changed
+
+    def _by_elimination(self, tables: dict[int, Table], targets: str, observed: Observed) -> Job:
+        restriction, _ = self._restrict(self.graph.circuit, tables, observed)
+        circuit = restriction.circuit
+        variables = set("".join([table[0] for table in tables.values()]))
+        order = sorted(variables.difference(targets), key=self._rank.__getitem__)
+        if len(variables) < 8 and circuit.cells(variables) <= AT_ONCE:
+            result = circuit.sum_out([*tables.values()] or [ONE], "".join(order))
+            return Job.of(restriction, circuit, {targets: result})
+
+        def plan(order: Sequence[str]) -> Job:
+            fork = circuit.fork()
+            rest = eliminate(tables.values(), order, fork.sum_out)
+            return Job.of(restriction, fork, {targets: fork.sum_out(rest or [ONE], "")})
+
+        return _improved(restriction, targets, lambda: plan(order), plan)
+
+    def _by_messages(self, targets: str, observed: Observed) -> Job:
+        graph, tree = self.graph, self._tree
+        hubs = [v for v in observed if self._structured and len(graph.holders[v]) > _HUB]
+        sliced = {v: state for v, state in observed.items() if v not in hubs}
+        base = tree.circuit if tree else graph.circuit
+        restriction, changed = self._restrict(base, graph.tables.copy(), sliced)
+        for v in hubs:
+            if v not in self._constants:
+                changed.add(at := graph.own.get(v, graph.holders[v][0]))
+                restriction.exclude(at, v, observed[v])
+
+        def on(tree: Propagation, circuit: Circuit, changed: Iterable[int]) -> Job:
+            fixed = {v for v, states in restriction.domains.items() if len(states) == 1}
+            free = "".join([v for v in targets if v not in fixed])
+            beliefs = tree.beliefs(circuit, restriction.tables, changed, free)
+            beliefs |= {v: ONE for v in targets if v in fixed}
+            return Job.of(restriction, circuit, beliefs)
+
+        def first() -> Job | None:
+            return on(tree, restriction.circuit.fork(), changed) if tree else None
+
+        def plan(order: Sequence[str]) -> Job:
+            fork = restriction.circuit.fork()
+            return on(Propagation(restriction.tables, order, fork), fork, ())
+
+        return _improved(restriction, "", first, plan)
+
+    def _affordable(self, job: Job) -> Job:
+        if 3 * job.program.products * cell_bytes(self.graph.bits) > self.memory:
+            needed, cells = job.program.memory()
+            if needed > self.memory:
+                sizes = (
+                    f"{needed / 2**30:,.1f} GiB in all, above the limit of {self.memory / 2**30:g}"
+                )
+                raise TooLarge.table(cells, f", and up to {sizes} GiB")
+        return job
+
+    def _run(self, jobs: Sequence[Job]) -> dict[str, Array]:
+        for job in jobs:
+            self._affordable(job)
+        results = {}
+        for restriction, groups, program in jobs:
+            outputs = program.run(compare=self._structured)
+            if not np.count_nonzero(outputs[0]):  # the first output has all the evidence in it
+                raise ImpossibleEvidence
+            for group, table, cells in zip(groups, program.outputs, outputs, strict=True):
+                results[group] = restriction.widen(cells, table[0], group)
+        return results
+
+
+def _improved(
+    restriction: Restriction,
+    keep: str,
+    first: Callable[[], Job | None],
+    plan: Callable[[Sequence[str]], Job],
+) -> Job:
+    """The first plan, or while that is dear, a better one for this query's own tables."""
+    best = None
+    with suppress(TooLarge):
+        best = first()
+    for heuristic, worth in _HEURISTICS:
+        if best and best.program.products <= worth * len(best.program.steps):
+            break
+        if heuristic is min_weight and restriction.drop_impossible_states():
+            best = None  # its tables are gone
+        scopes = [table[0] for table in restriction.tables.values()]
+        try:
+            job = plan(greedy_order(scopes, restriction.circuit.sizes, heuristic, keep))
+        except TooLarge:
+            if not best and heuristic is min_fill:
+                raise
+            continue
+        if not best or job.program.products < best.program.products:
+            best = job
+    assert best
+    return best

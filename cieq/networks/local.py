@@ -9,10 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cieq.errors import InputError, suggestion
-from cieq.networks.factor import Array, Factor, listing, state_index
-from cieq.networks.numbers import Number, ratio
+from cieq.networks.factor import MAX_CELLS, Array, Factor, listing, state_index
+from cieq.numbers import Number, ratio
 
-MAX_CELLS = 20_000_000  # in all the tables that one network's local structures need
 _TREE_STATES = 8  # a tree's tables are cubic in the number of states, and a chain's quadratic
 
 
@@ -135,7 +134,8 @@ class Fold(Local):
         return shop.finish(name, Function(self.finish), so_far)
 
 
-class _Saturating(NamedTuple):
+@dataclass(frozen=True)
+class _Saturating:
     """Combines numbers into the position of a state, which stops at the last one."""
 
     operation: Callable[[Sequence[int]], int]
@@ -145,7 +145,8 @@ class _Saturating(NamedTuple):
         return min(self.operation(numbers), self.last)
 
 
-class _Pick(NamedTuple):
+@dataclass(frozen=True)
+class _Pick:
     """The state at a position, or at `default` when there is no operand."""
 
     states: tuple[str, ...]

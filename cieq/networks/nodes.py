@@ -15,9 +15,10 @@ import numpy as np
 from cieq.errors import InputError, Notice, Place, suggestion
 from cieq.networks.factor import Array, Factor, States, listing, state_index, state_names
 from cieq.networks.local import Local, Workshop
-from cieq.networks.numbers import Number, over_common_denominator, ratio
+from cieq.numbers import Number, over_common_denominator, ratio
 
 TOLERANCE = Fraction(1, 1000)
+_NONE = Fraction(0)
 MAX_PARENTS = 30  # of a node with a full table
 
 
@@ -44,7 +45,7 @@ class Node(NamedTuple):
 class Row(NamedTuple):
     weights: tuple[int, ...]  # without a common divisor
     total: int
-    excess: Fraction | int  # by how much the row, as written, misses 1
+    excess: Fraction  # by how much the row, as written, misses 1
 
 
 def conditional_tables(nodes: Sequence[Node], normalize: bool) -> list[Factor]:
@@ -165,11 +166,7 @@ class TableReader:
         rows = {}
         for key, row in node.table.items():
             given = tuple(map(str, key if isinstance(key, tuple) else (key,)))
-            if len(given) != len(node.parents):
-                message = f"the row ({listing(given)}) of '{node.name}' needs one state per parent"
-                raise InputError(message, node.locate(), f"they are {listing(node.parents)}")
-            for parent, state in zip(node.parents, given, strict=True):
-                state_index(parent, state, self.states, node.locate())
+            check_row_states(node, given, self.states, None)
             rows[given] = row
         return complete_rows(node, rows, self.states)
 
@@ -181,7 +178,7 @@ class TableReader:
         total, common = sum(weights), gcd(*weights)
         if not total:
             raise InputError("every entry is 0", hint="make the row sum to 1")
-        excess = 0 if total == scale else Fraction(total - scale, scale)
+        excess = _NONE if total == scale else Fraction(total - scale, scale)
         if excess and not self.normalize and abs(excess) > TOLERANCE:
             raise InputError(
                 f"the sum is {_rough(1 + excess, 6)}, not 1",
@@ -209,6 +206,16 @@ class TableReader:
         return row
 
 
+def check_row_states(node: Node, given: Sequence[str], states: States, place: Place | None) -> None:
+    if len(given) != len(node.parents):
+        message = f"the row ({listing(given)}) of '{node.name}' needs one state per parent"
+        hint = f"its parents are {listing(node.parents) or 'none'}"
+        raise InputError(message, place or node.locate(), hint)
+    for parent, state in zip(node.parents, given, strict=True):
+        if state not in states[parent]:
+            state_index(parent, state, states, place or node.locate())
+
+
 def complete_rows(node: Node, rows: Mapping[tuple[str, ...], Any], states: States) -> list[Any]:
     """The rows in order, from a mapping whose keys are combinations of the parents' states."""
     combinations = product(*(states[parent] for parent in node.parents))
@@ -227,5 +234,5 @@ def row_name(node: Node, at: int, states: States) -> str:
     return f"the row P({node.name}{' | ' if given else ''}{given})"
 
 
-def _rough(value: Fraction | int, digits: int) -> str:
+def _rough(value: Fraction, digits: int) -> str:
     return f"{Decimal(value.numerator) / value.denominator:.{digits}g}"

@@ -1,11 +1,11 @@
 """Greedy elimination orders."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from heapq import heapify, heappop, heappush
 from math import prod
 
 Adjacency = dict[str, set[str]]
-Heuristic = Callable[[str, Adjacency, Mapping[str, int]], tuple[float, ...]]
+Heuristic = Callable[[str, Adjacency, Mapping[str, int]], tuple[int, ...]]
 
 _HUB = 48  # scoring a variable with more neighbours would make the search quadratic
 
@@ -19,18 +19,18 @@ def adjacency(scopes: Iterable[Iterable[str]]) -> Adjacency:
     return graph
 
 
-def min_weight(v: str, graph: Adjacency, sizes: Mapping[str, int]) -> tuple[float, ...]:
+def min_weight(v: str, graph: Adjacency, sizes: Mapping[str, int]) -> tuple[int, ...]:
     """The cells of the variable's clique."""
     return (prod(map(sizes.__getitem__, graph[v])),)
 
 
-def min_fill(v: str, graph: Adjacency, sizes: Mapping[str, int]) -> tuple[float, ...]:
+def min_fill(v: str, graph: Adjacency, sizes: Mapping[str, int]) -> tuple[int, ...]:
     """The edges that eliminating the variable adds, then the cells of its clique."""
     clique = graph[v]
     return sum([len(clique - graph[u]) for u in clique]), *min_weight(v, graph, sizes)
 
 
-def min_weighted_fill(v: str, graph: Adjacency, sizes: Mapping[str, int]) -> tuple[float, ...]:
+def min_weighted_fill(v: str, graph: Adjacency, sizes: Mapping[str, int]) -> tuple[int, ...]:
     """As `min_fill`, where an edge counts as the product of the sizes of its ends."""
     clique, size = graph[v], sizes.__getitem__
     fill = sum([size(u) * sum(map(size, clique - graph[u])) for u in clique])
@@ -42,26 +42,28 @@ def greedy_order(
     sizes: Mapping[str, int],
     heuristic: Heuristic,
     keep: Iterable[str] = (),
+    first: Sequence[str] = (),
 ) -> list[str]:
-    """The variables of the scopes but `keep`, each with the lowest score at its turn.
+    """The variables of the scopes but `keep`: those in `first`, then always the lowest score.
 
     Ties go to the lower name, so equal parts of a network are eliminated in the same way.
     """
     graph = adjacency(scopes)
+    turn = {v: at - len(first) for at, v in enumerate(first)}
 
-    def entry(v: str) -> tuple[bool, tuple[float, ...], str]:
-        hub = len(graph[v]) > _HUB
-        return hub, () if hub else heuristic(v, graph, sizes), v
+    def entry(v: str) -> tuple[int, tuple[int, ...], str]:
+        tier = turn.get(v) or len(graph[v]) > _HUB
+        return tier, () if tier else heuristic(v, graph, sizes), v
 
     current = {v: entry(v) for v in graph.keys() - keep}
     heap = list(current.values())
     heapify(heap)
-    order = []
+    order: list[str] = []
     while current:
-        hub, _, v = best = heappop(heap)
+        tier, _, v = best = heappop(heap)
         if current.get(v) is not best:
             continue
-        if hub:  # no order can help any more
+        if tier > 0:  # only hubs are left, and no order can help
             return order + sorted(current)
         order.append(v)
         del current[v]

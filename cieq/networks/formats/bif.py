@@ -7,11 +7,10 @@ from itertools import product
 from math import prod
 
 from cieq.errors import InputError, Place, suggestion
-from cieq.networks.factor import listing, state_index
+from cieq.networks.factor import MAX_CELLS, listing
 from cieq.networks.formats.text import Text
-from cieq.networks.local import MAX_CELLS
-from cieq.networks.network import BayesianNetwork
-from cieq.networks.nodes import Node, complete_rows
+from cieq.networks.kinds import BayesianNetwork
+from cieq.networks.nodes import Node, check_row_states, complete_rows
 
 _QUOTED = r'"[^"\n]*+"'
 _COMMENT = re.compile(rf"({_QUOTED})|//[^\n]*+|/\*.*?(?:\*/|(\Z))", re.DOTALL)
@@ -47,15 +46,17 @@ class _Block:
     rows: list[re.Match[str]] = field(default_factory=list)  # the origin of each row, in order
 
     def place(self, row: int | None = None) -> Place:
-        match = self.header if row is None else self.rows[row]
+        return self.locate(self.header if row is None else self.rows[row])
+
+    def locate(self, match: re.Match[str]) -> Place:
         return self.text.place(match.start(1), len(match[1]))
 
     def error(self, match: re.Match[str], message: str, hint: str = "") -> InputError:
-        return self.text.error(match.start(1), message, hint, len(match[1]))
+        return InputError(message, self.locate(match), hint)
 
 
-def read_bif(text: Text, normalize: bool = False) -> BayesianNetwork:
-    title = ""
+def read_bif(data: bytes, file: str, normalize: bool = False) -> BayesianNetwork:
+    text, title = Text.of(data, file), ""
     variables: dict[str, _Block] = {}
     tables: dict[str, tuple[_Block, list[str]]] = {}
     for block in _blocks(text):
@@ -171,7 +172,7 @@ def _rows(node: Node, block: _Block, states: dict[str, tuple[str, ...]]) -> list
         if statement["given"] is not None:
             given = tuple(_listed(statement["given"], len(domains)))
             if len(given) != len(domains) or not all(map(tuple.__contains__, domains, given)):
-                _refuse_row(node, given, block.error(statement, "").place, states)
+                check_row_states(node, given, states, block.locate(statement))
             if given in rows:
                 message = f"'{node.name}' has the row ({listing(given)}) twice"
                 raise block.error(statement, message, "remove one of them")
@@ -192,13 +193,3 @@ def _rows(node: Node, block: _Block, states: dict[str, tuple[str, ...]]) -> list
     ordered = complete_rows(node, rows, states)
     block.rows = [statement for _, statement in ordered]
     return [row for row, _ in ordered]
-
-
-def _refuse_row(
-    node: Node, given: tuple[str, ...], place: Place | None, states: dict[str, tuple[str, ...]]
-) -> None:
-    if len(given) != len(node.parents):
-        message = f"the row ({listing(given)}) of '{node.name}' needs one state per parent"
-        raise InputError(message, place, f"they are {listing(node.parents) or 'none'}")
-    for parent, state in zip(node.parents, given, strict=True):
-        state_index(parent, state, states, place)

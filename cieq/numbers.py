@@ -11,8 +11,11 @@ from cieq.errors import InputError
 
 Number = int | Fraction | Decimal | float | str
 
+MAX_DECIMALS = 2000  # on each side of the point
+
+_DIGITS = rf"(\d{{0,{MAX_DECIMALS}}})"
 _DECIMAL = re.compile(
-    r"([-+]?)(?=\.?\d)(\d{0,2000})(?:\.(\d{0,2000}))?(?:[eE]([-+]?\d{1,3}))?", re.ASCII
+    rf"([-+]?)(?=\.?\d){_DIGITS}(?:\.{_DIGITS})?(?:[eE]([-+]?\d{{1,3}}))?", re.ASCII
 )
 _FRACTION = re.compile(r"([-+]?\d{1,4000}) */ *(?=0*[1-9])(\d{1,4000})", re.ASCII)
 

@@ -1,0 +1,117 @@
+"""`cieq infer`: exact posteriors in a network."""
+
+import json
+from collections.abc import Sequence
+
+import click
+
+from cieq.cli import Exit
+from cieq.errors import InputError
+from cieq.loading import load_network
+from cieq.networks.factor import require_variables
+from cieq.networks.network import Network
+from cieq.numbers import fraction_text
+
+given_option = click.option(
+    "--given",
+    "-g",
+    multiple=True,
+    metavar="VARIABLE=STATE",
+    help="An observation. Repeat the option for each.",
+)
+normalize_option = click.option(
+    "--normalize", is_flag=True, help="Divide each row by its sum, however far that is from 1."
+)
+
+
+def evidence(network: Network, given: Sequence[str]) -> dict[str, str]:
+    """The observations of the --given options. Names and states may themselves contain "="."""
+    found: dict[str, str] = {}
+    for text in given:
+        splits = [(text[:at], text[at + 1 :]) for at, sign in enumerate(text) if sign == "="]
+        if not splits:
+            raise InputError(f"--given {text} names no state", hint="write --given VARIABLE=STATE")
+        splits += [(name.strip(), state.strip()) for name, state in splits]
+        known = [split for split in splits if split[0] in network.states]
+        valid = [(name, state) for name, state in known if state in network.states[name]]
+        name, state = (valid or known or splits)[0]
+        require_variables([name], network.states)
+        if found.setdefault(name, state) != state:
+            message = f"the evidence is impossible: '{name}' is both {found[name]} and {state}"
+            raise InputError(message, hint="give it one state")
+    return found
+
+
+@click.command()
+@click.argument("model")
+@click.argument("targets", nargs=-1, metavar="[TARGET]...")
+@given_option
+@click.option("--joint", is_flag=True, help="One table for all the targets together.")
+@click.option("--exact", is_flag=True, help="Show every fraction, however long.")
+@click.option("--trace", is_flag=True, help="Show each elimination, or each message.")
+@normalize_option
+@click.option(
+    "--memory",
+    type=click.FloatRange(0, 1 << 20, min_open=True),
+    metavar="GIB",
+    help="Refuse a query that may need more.  [default: 3]",
+)
+@click.option("--json", "as_json", is_flag=True, help="One JSON object, with exact values.")
+def command(
+    model: str,
+    targets: tuple[str, ...],
+    given: tuple[str, ...],
+    joint: bool,
+    exact: bool,
+    trace: bool,
+    normalize: bool,
+    memory: float | None,
+    as_json: bool,
+) -> Exit:
+    """Compute the exact posterior of each target, or of every variable.
+
+    MODEL is a BIF, XMLBIF, UAI, O3PRM or TOML file.
+
+    \b
+    cieq infer alarm.bif HR --given BP=LOW
+    cieq infer office.o3prm c.canPrint --json
+    """
+    if joint and not targets:
+        raise click.UsageError("--joint needs the targets")
+    if trace and as_json:
+        raise click.UsageError("--trace is for reading, and has no JSON; keep one of the two")
+    network = load_network(model, normalize=normalize)
+    if memory and memory > 0:  # not NaN
+        network.memory_limit = int(memory * 2**30)
+    observed = evidence(network, given)
+    posteriors = network.marginals(observed, targets=targets or None)
+    together = network.joint_posterior(targets, observed) if joint else None
+    probability = network.probability(observed)
+    if as_json:
+        record = {
+            "format": 1,
+            "evidence": observed,
+            "evidence_probability": fraction_text(probability),
+            "posteriors": {
+                name: {state: fraction_text(p) for state, p in posterior.items()}
+                for name, posterior in posteriors.items()
+            },
+        }
+        if together:
+            rows = [[*states, fraction_text(p)] for states, p in together.items()]
+            record["joint"] = {"variables": together.variables, "rows": rows}
+        click.echo(json.dumps(record, ensure_ascii=False))
+        return Exit.OK
+    from cieq.render import networks, text
+
+    blocks = []
+    if trace and (joint or len(posteriors) == 1):
+        blocks += networks.elimination_blocks(network.plan(posteriors, observed), exact)
+    elif trace:
+        blocks += networks.propagation_blocks(network.junction_tree(), observed, exact)
+    if together:
+        blocks += networks.joint_blocks(together, observed, exact)
+    else:
+        blocks += networks.posterior_blocks(posteriors, observed, exact)
+    click.echo(text.write(blocks + networks.evidence_blocks(observed, probability, exact)))
+    return Exit.OK

@@ -1,0 +1,107 @@
+"""A network's factors as a graph, and the part of it that a query needs."""
+
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+
+import numpy as np
+
+from cieq.networks.circuit import Circuit, Source, Table
+from cieq.networks.factor import Factor, States
+
+Observed = Mapping[str, int]  # the position of each observed variable's state
+ONE: Table = ("", 0, None)
+
+
+class FactorGraph:
+    """In a directed one, each factor is the distribution of its last variable given the others."""
+
+    def __init__(
+        self, states: States, factors: Sequence[Factor], directed: bool, share: bool
+    ) -> None:
+        self.directed = directed
+        self.symbol = {name: chr(ord("?") + at) for at, name in enumerate(states)}  # past ",->"
+        self.sizes = {self.symbol[name]: len(own) for name, own in states.items()}
+        self.circuit = Circuit(self.sizes, share)
+        self.circuit.load(Source(np.ones((), object), 1, 0))
+        self.tables: dict[int, Table] = {}
+        self.holders: dict[str, list[int]] = {v: [] for v in self.sizes}
+        self.bits = 0  # no number of any query is longer
+        slots: dict[Hashable, int] = {}  # by identity, and failing that by content
+        for at, factor in enumerate(factors):
+            cells, denominator = factor.numerators, factor.denominator
+            if (id(cells), denominator) not in slots:
+                content = cells.shape, denominator, tuple(cells.ravel().tolist())
+                if content not in slots:
+                    bits = ((denominator if directed else sum(content[2])) - 1).bit_length()
+                    slots[content] = self.circuit.load(Source(cells, denominator, bits))
+                slots[id(cells), denominator] = slots[content]
+            slot = slots[id(cells), denominator]
+            scope = "".join([self.symbol[name] for name in factor.states])
+            self.tables[at] = scope, slot, scope[-1] if directed else None
+            self.bits += self.circuit.sources[slot].bits
+            for v in scope:
+                self.holders[v].append(at)
+        self.own = {head: at for at, (_, _, head) in self.tables.items() if head}
+        self._parents = {head: scope[:-1] for scope, _, head in self.tables.values()}
+        supports = enumerate(source.numerators.astype(bool) for source in self.circuit.sources)
+        self._supports = {slot: support for slot, support in supports if not support.all()}
+
+    def _ancestors(self, variables: Iterable[str]) -> set[str]:
+        found = list(variables)
+        seen, parents = set(found), self._parents
+        for v in found:
+            for u in parents[v]:
+                if u not in seen:
+                    seen.add(u)
+                    found.append(u)
+        return seen
+
+    def relevant(self, variables: Iterable[str]) -> dict[int, Table]:
+        """The tables that the distribution of these variables depends on."""
+        if not self.directed:
+            return self.tables.copy()
+        return {
+            at: self.tables[at]
+            for at in sorted(map(self.own.__getitem__, self._ancestors(variables)))
+        }
+
+    def requisite(self, targets: str, observed: Observed) -> dict[int, Table]:
+        """The tables that a posterior depends on, and those that might refute the evidence."""
+        if not self.directed:
+            return self.tables.copy()
+        ancestors, tables = self._ancestors([*targets, *observed]), self.tables
+        found = [v for v in targets if v not in observed]
+        seen, near = {*found, *observed}, {}
+        for v in found:  # Bayes-ball
+            for at in self.holders[v]:
+                if at not in near and tables[at][2] in ancestors:
+                    near[at] = tables[at]
+                    for u in tables[at][0]:
+                        if u not in seen:
+                            seen.add(u)
+                            found.append(u)
+        return near
+
+    def doubtful(self, observed: Observed, near: Collection[int]) -> dict[int, Table]:
+        """The tables outside `near` whose product may be 0 everywhere, given the evidence."""
+        far = [v for v in observed if self.own[v] not in near] if self.directed else []
+        if self._witnessed(far.copy(), dict(observed)):
+            return {}
+        return {at: table for at, table in self.relevant(far).items() if at not in near}
+
+    def _witnessed(self, pending: list[str], chosen: dict[str, int]) -> bool:
+        """Whether greedily chosen states of their ancestors make these variables possible."""
+        for v in pending:
+            scope, slot, _ = self.tables[self.own[v]]
+            if slot not in self._supports:
+                continue
+            index = (*[chosen.get(u, slice(None)) for u in scope], ...)
+            possible = self._supports[slot][index].ravel().tolist()
+            if True not in possible:
+                return False
+            if False in possible:
+                at = possible.index(True)
+                for u in reversed(scope):
+                    if u not in chosen:
+                        at, chosen[u] = divmod(at, self.sizes[u])
+                        pending.append(u)
+        return True

@@ -1,0 +1,107 @@
+"""A query's tables, cut down to the states that are still possible."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+
+import numpy as np
+
+from cieq.networks.circuit import Circuit, Source, Table
+from cieq.networks.errors import ImpossibleEvidence
+from cieq.networks.factor import Array
+
+_ALL = slice(None)
+
+
+class Restriction:
+    """Tables, by their factors' positions. A variable with one state left is in no scope."""
+
+    __slots__ = ("circuit", "domains", "sizes", "tables")
+
+    def __init__(self, circuit: Circuit, tables: dict[int, Table]) -> None:
+        self.circuit, self.tables, self.sizes = circuit, tables, circuit.sizes
+        self.domains: dict[str, list[int]] = {}  # the states left, of the variables that lost some
+
+    def observe(self, observed: Mapping[str, int], holders: Iterable[int]) -> None:
+        """Fix variables in the tables that hold them."""
+        tables, circuit = self.tables, self.circuit
+        slots: dict[Hashable, int] = {}
+        for at in holders:
+            scope, slot, heads = tables[at]
+            states = tuple(map(observed.get, scope))
+            if (slot, states) not in slots:
+                cells, denominator, bits = circuit.sources[slot]
+                cells = cells[(*[_ALL if state is None else state for state in states], ...)]
+                slots[slot, states] = circuit.load(Source(cells, denominator, bits))
+            free = "".join([v for v in scope if v not in observed])
+            tables[at] = free, slots[slot, states], None if heads in observed else heads
+        for v, state in observed.items():
+            self.domains.setdefault(v, [state])
+
+    def exclude(self, at: int, variable: str, state: int) -> None:
+        """Observe a variable by zeros in one of its tables, which leaves its others as they are."""
+        scope, slot, _ = self.tables[at]
+        source = self.circuit.sources[slot]
+        index = tuple(state if v == variable else _ALL for v in scope)
+        cells = np.zeros_like(source.numerators)
+        cells[index] = source.numerators[index]
+        self.tables[at] = scope, self.circuit.load(source._replace(numerators=cells)), None
+
+    def drop_impossible_states(self) -> bool:
+        """Cut out the states that `_possible_states` rules out. Tells whether there were any."""
+        tables, circuit = self.tables, self.circuit
+        alive = self._possible_states()
+        slots: dict[Hashable, int] = {}
+        touched = [at for at, table in tables.items() if not alive.keys().isdisjoint(table[0])]
+        for at in touched:
+            scope, slot, heads = tables[at]
+            key = slot, *[tuple(alive.get(v, ())) for v in scope]
+            if key not in slots:
+                cells, denominator, bits = circuit.sources[slot]
+                slots[key] = circuit.load(Source(_take(cells, scope, alive), denominator, bits))
+            tables[at] = scope, slots[key], heads
+        circuit.sizes = {**circuit.sizes, **{v: len(states) for v, states in alive.items()}}
+        self.domains |= alive
+        self.observe({v: 0 for v, states in alive.items() if len(states) == 1}, touched)
+        return bool(alive)
+
+    def _possible_states(self) -> dict[str, list[int]]:
+        """Arc consistency: a state goes when one table is 0 wherever it occurs."""
+        tables, sources = self.tables, self.circuit.sources
+        supports = {s: sources[s][0].astype(bool) for s in {table[1] for table in tables.values()}}
+        sparse = {s for s, support in supports.items() if np.count_nonzero(support) < support.size}
+        pending = {at: None for at in sorted(tables, reverse=True) if tables[at][1] in sparse}
+        holders: dict[str, dict[int, None]] = {}
+        for at in pending:
+            for v in tables[at][0]:
+                holders.setdefault(v, {})[at] = None
+        alive: dict[str, list[int]] = {}
+        while pending:
+            at, _ = pending.popitem()
+            scope, slot, _ = tables[at]
+            support = _take(supports[slot], scope, alive)
+            if not np.count_nonzero(support):
+                raise ImpossibleEvidence
+            for axis, occurring in enumerate(support.nonzero() if scope else ()):
+                v, states = scope[axis], np.bincount(occurring).nonzero()[0].tolist()
+                if len(states) < support.shape[axis]:
+                    alive[v] = [alive[v][i] for i in states] if v in alive else states
+                    pending |= holders[v]
+                    del pending[at]
+        return alive
+
+    def widen(self, cells: Array, scope: str, variables: str) -> Array:
+        """A result with an axis for each of these variables, and with all their states."""
+        if scope != variables:
+            cells = cells.transpose([scope.index(v) for v in variables if v in scope])
+        if self.domains.keys().isdisjoint(variables):
+            return cells
+        states: list[Sequence[int]] = [self.domains.get(v, range(self.sizes[v])) for v in variables]
+        whole = np.zeros([self.sizes[v] for v in variables], object)
+        whole[np.ix_(*states)] = cells.reshape([*map(len, states)])
+        return whole
+
+
+def _take(array: Array, scope: str, alive: Mapping[str, list[int]]) -> Array:
+    for axis, v in enumerate(scope):
+        if v in alive:
+            array = array.take(alive[v], axis)
+    return array
