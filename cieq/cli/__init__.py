@@ -27,6 +27,7 @@ COMMANDS = {
         "check": ("Prove or refute the goals of problem files.", "studeny.cieq"),
         "verify": ("Re-check saved results with the kernel alone.", "results.jsonl"),
         "obtain": ("Find weights on given rows that satisfy premises.", "rows.csv studeny.cieq"),
+        "theorem10": ("Apply Theorem 10 where the semantics diverge.", "studeny.cieq"),
     },
     "Theories and schemas": {
         "closure": ("List what the premises imply.", "model.cieq"),

@@ -56,7 +56,7 @@ def small_cores(task: Task, methods: Sequence[Method]) -> Search[Step | None]:
         size, frame = heappop(queue)
         scope = union(frame.blocks) | frame.context
         if size >= 4:  # on three blocks, whatever is true has a derivation
-            yield 5 + len(pool)
+            yield 40 + len(pool) / 2
             near = [
                 (s, step)
                 for s, step in pool.items()
@@ -64,14 +64,15 @@ def small_cores(task: Task, methods: Sequence[Method]) -> Search[Step | None]:
             ]
             core = Core(frame, near, goal)
             premises = frozenset(map(core.lift_statement, core.facts))
-            if len(premises) > 1 and premises not in tried:
+            if len(premises) > 2 and premises not in tried:
                 tried.add(premises)
+                yield 100 + 20 * len(premises)
                 theory = Theory(task.width, [core.cite(s) for s in core.facts])
                 turns = Turns(Task(theory, goal, task.semantics, task.deadline), methods)
                 yield from turns.in_order(most=1e6 if size == 4 else 5e4)
                 if isinstance(turns.outcome, Step):
                     return turns.outcome
-        yield 3 * len(pool)
+        yield 6 * len(pool) * max(1, size - 3)
         for statement in pool:
             if statement.scope & scope and len(seen) < _MAX_FRAMES:
                 finer = _refined(frame, statement)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import reduce
 from math import gcd, prod
 
-from cieq.engine.shrinking import shrink
+from cieq.search.shrinking import shrink
 from cieq.kernel.data import Json
 from cieq.kernel.statements import Plain, Question, Semantics, Variables, members
 from cieq.kernel.witnesses import Linear, NoisyXor, Table, Witness, coded

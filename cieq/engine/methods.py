@@ -13,32 +13,43 @@ from cieq.provers.graphs import ordered_markov, saturated, separation
 from cieq.refuters.catalogue import catalogue
 from cieq.refuters.two_rows import basis_block, parity, two_rows
 from cieq.refuters.walks import implicit_path, open_path
+from cieq.search.task import Task
+
+
+def _graphs(task: Task) -> object:
+    return task.theory.graphs
+
+
+def _large(task: Task) -> bool:
+    """On four variables, the searches are complete and quicker than the special cases."""
+    return task.width > 4
+
 
 DERIVATION = Method("derivation", derivation, ALL, share=3)
 TWO_ROWS = Method("two rows", two_rows, WITH_ZEROS)
 PARITY = Method("parity check", parity, ALL)
 CATALOGUE = Method("catalogue", catalogue, WITH_ZEROS, stored=True)
-ENTROPY = Method("entropy identity", full_identity, DISTRIBUTIONS, share=4)
+ENTROPY = Method("entropy identity", full_identity, DISTRIBUTIONS, share=5)
 CHASE = Method("chase", chase, RELATIONAL, share=2)
 _ON_A_CORE = [TWO_ROWS, PARITY, CATALOGUE, DERIVATION, ENTROPY, CHASE]
 
 METHODS = [
     Method("one premise", at_once, ALL),
-    Method("separation", separation, ALL),
-    Method("open path", open_path, ALL),
+    Method("separation", separation, ALL, suits=_graphs),
+    Method("open path", open_path, ALL, suits=_graphs),
     Method("Armstrong's rules", armstrong, ALL, share=4),
     TWO_ROWS,
     PARITY,
     CATALOGUE,
     DERIVATION,
-    Method("dependency basis", dependency_basis, ALL, share=4),
-    Method("block of the dependency basis", basis_block, WITH_ZEROS, share=4),
-    Method("ordered Markov statements", ordered_markov, ALL, share=4),
-    Method("saturated statements", saturated, POSITIVE, share=4),
-    Method("open path in plain statements", implicit_path, ALL, share=4),
+    Method("dependency basis", dependency_basis, ALL, share=4, suits=_large),
+    Method("block of the dependency basis", basis_block, WITH_ZEROS, share=2, suits=_large),
+    Method("ordered Markov statements", ordered_markov, ALL, share=4, suits=_large),
+    Method("saturated statements", saturated, POSITIVE, share=4, suits=_large),
+    Method("sparse entropy identity", sparse_identity, DISTRIBUTIONS, share=5, suits=_large),
+    Method("small cores", partial(small_cores, methods=_ON_A_CORE), ALL, share=8, suits=_large),
+    Method("open path in plain statements", implicit_path, ALL, share=4, suits=_large),
     ENTROPY,
-    Method("small cores", partial(small_cores, methods=_ON_A_CORE), ALL, share=4),
-    Method("sparse entropy identity", sparse_identity, DISTRIBUTIONS, share=2),
     CHASE,
     *SLOW_REFUTERS,
 ]

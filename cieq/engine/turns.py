@@ -24,6 +24,7 @@ class Method(NamedTuple):
     share: float = 1  # of each round's work
     delay: float = 0  # it joins once a round's work has grown to this
     stored: bool = False  # it starts from stored witnesses
+    suits: Callable[[Task], object] | None = None
 
 
 def late(place: str) -> Callable[[Task], Search[Step | Witness | None]]:
@@ -37,7 +38,11 @@ class Turns:
 
     def __init__(self, task: Task, methods: Iterable[Method]) -> None:
         self.task = task
-        self.waiting = {m.name: m for m in methods if task.semantics in m.semantics}
+        self.waiting = {
+            m.name: m
+            for m in methods
+            if task.semantics in m.semantics and (not m.suits or m.suits(task))
+        }
         self.failed: list[str] = []
         self.outcome: Step | Witness | None = None
         self.method = ""

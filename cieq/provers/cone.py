@@ -65,6 +65,7 @@ def _ingleton_theorems(size: int) -> list[tuple[int, _Sets, int]]:
     ]
 
 
+@lru_cache(maxsize=1 << 14)
 def _ingleton_term(sets: _Sets, number: int) -> Term:
     def write(identities: Identities, variables: Variables) -> Json:
         x, y, given = identities.lift(Independence(sets[0], sets[1], sets[4]))

@@ -11,6 +11,7 @@ from cieq.search.proofs import Step, weaken
 from cieq.search.task import Search, Task
 
 _MAX_BLOCKS = 11  # the full program has about n² 2ⁿ / 8 columns
+_GROWTH_WORK = 10_000  # a wait, since other methods are likelier to succeed first
 _MAX_SETS, _MAX_TERMS = 10_000, 200_000
 
 
@@ -88,26 +89,37 @@ def sparse_identity(task: Task) -> Search[Step | None]:
     assert isinstance(goal, Independence)
     yield 5 * len(task.facts)
     facts = task.facts
-    family = list({s: None for fact in (goal, *facts) for s, _ in information(*fact)})
+    mentioned = {s: None for fact in facts for s, _ in information(*fact)}
+    family = list(mentioned | dict(information(*goal)))
+    if len(family) > len(mentioned):  # then these sets alone seldom suffice
+        yield _GROWTH_WORK
     while len(family) <= _MAX_SETS:
-        identities, wanted = Identities(), Counter[int]()
+        terms, wanted = list[Independence](), Counter[int]()
         present = set(family)
         for i, p in enumerate(family):
-            yield i / 5
+            yield 2 + i / 3
             for q in [q for q in family[:i] if p | q in present or p & q in present]:
                 top, bottom = p | q, p & q
                 if top not in present or bottom not in present:
                     wanted[bottom if top in present else top] += 1
                 elif bottom != p and bottom != q:
-                    identities.add_nonnegative(Independence(p ^ bottom, q ^ bottom, bottom))
+                    terms.append(Independence(p ^ bottom, q ^ bottom, bottom))
                 elif task.theory.fds or goal.left & goal.right:
-                    identities.add_nonnegative(Independence(p ^ q, p ^ q, bottom))
-            if len(identities.terms) > _MAX_TERMS or len(wanted) > 10 * _MAX_TERMS:
+                    terms.append(Independence(p ^ q, p ^ q, bottom))
+            if len(terms) > _MAX_TERMS or len(wanted) > 10 * _MAX_TERMS:
                 return None
+        yield 8 * len(terms)
+        identities = Identities()
+        for term in terms:
+            identities.add_nonnegative(term)
         for fact in facts:
             identities.add_zero(fact)
-        step = yield from identities.prove(goal, lambda s: weaken(facts[s], s), task.deadline)
-        if step or not wanted:
+        if step := (
+            yield from identities.prove(goal, lambda s: weaken(facts[s], s), task.deadline)
+        ):
             return step
+        if not wanted:
+            return None
+        yield _GROWTH_WORK
         family += [s for s, _ in wanted.most_common(len(family))]
     return None

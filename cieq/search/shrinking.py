@@ -12,6 +12,10 @@ from cieq.search.theory import Theory, holds
 _MAX_WORK = 1_000_000  # rows looked at, in all
 
 
+class Shrunk(Table):
+    """A table that no single move simplifies."""
+
+
 def _merged(table: Table, rows: Sequence[int]) -> Table:
     """The table with each row replaced. Rows that have become equal pool their weights."""
     if table.weights is None:
@@ -27,7 +31,7 @@ def _kept(table: Table, indices: Sequence[int]) -> Table:
     return Table(table.width, [table.rows[i] for i in indices], weights)
 
 
-def _simpler(table: Table, positive: bool) -> Iterator[Table]:
+def simpler(table: Table, positive: bool) -> Iterator[Table]:
     """Tables one move away, the boldest moves first. Under `positive` they keep full support."""
     rows, count = table.rows, len(table.rows)
     fields = [table.spread(1 << v) for v in members(table.varying)]
@@ -51,15 +55,16 @@ def shrink(
     table: Table, theory: Theory, targets: Sequence[Plain], positive: bool, deadline: float
 ) -> Table:
     """A table that no single move simplifies, unless the work allowed runs out first."""
-    if len(table.rows) <= 2:
-        return table  # the methods that find these keep the set of variables small
+    # The methods that find two rows keep the set of variables small themselves.
+    if len(table.rows) <= 2 or isinstance(table, Shrunk):
+        return table
     live = table.varying
     restricted = (Independence(x & live, y & live, z & live) for x, y, z in theory.facts)
     premises: list[Plain] = list({s: None for s in restricted if s.left and s.right})
     premises += [*theory.joins, *theory.unlisted]
     work = _MAX_WORK
     while True:
-        for candidate in _simpler(table, positive):
+        for candidate in simpler(table, positive):
             if work < 0 or perf_counter() > deadline:
                 return table
             work -= len(table.rows) + 20

@@ -1,17 +1,21 @@
-"""An incremental join of rows that are packed into ints."""
+"""The join of a growing table's projections, kept up to date row by row."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from cieq.kernel.statements import members, union
 
+_BITS = 24  # of a value, in a packed row
+
 
 class Joiner:
-    """The join of the rows' projections on some components, kept up to date row by row."""
+    """Rows are packed into ints, on just the columns that the components mention."""
 
-    def __init__(self, components: tuple[int, ...], field: Callable[[int], int]) -> None:
-        self.columns = list(members(union(components)))
-        self.fields = [field(own) for own in components]
-        self.scope = union(self.fields)
+    def __init__(self, components: tuple[int, ...]) -> None:
+        self.shifts = [(c, i * _BITS) for i, c in enumerate(members(union(components)))]
+        self.fields = [
+            sum([(1 << _BITS) - 1 << shift for c, shift in self.shifts if own >> c & 1])
+            for own in components
+        ]
         self.present: set[int] = set()
         self.parts: list[set[int]] = [set() for _ in components]
         # For each component: by the values on some of its columns, its projections and their rows.
@@ -19,22 +23,27 @@ class Joiner:
         self.plans = [self._plan(first) for first in range(len(components))]
 
     def _plan(self, first: int) -> list[tuple[int, int]]:
+        """The other components in the order to join them, each with the columns it must match."""
         plan, bound = [], self.fields[first]
         rest = [i for i in range(len(self.fields)) if i != first]
         while rest:
-            i = max(rest, key=lambda i: (self.fields[i] & bound).bit_count())
+            _, i = max(((self.fields[i] & bound).bit_count(), i) for i in rest)
             rest.remove(i)
             plan.append((i, self.fields[i] & bound))
             self.indexes[i].setdefault(self.fields[i] & bound, {})
             bound |= self.fields[i]
         return plan
 
-    def add(self, row: int, number: int) -> Iterator[tuple[int, tuple[int, ...]]]:
-        """Each new row of the join that is missing, with the rows that force it.
+    def age(self, packed: int, ages: list[list[int]]) -> int:
+        return sum([ages[c][packed >> shift & (1 << _BITS) - 1] for c, shift in self.shifts])
 
-        Partial matches come too, with no rows, so that the caller can count the work.
+    def add(self, values: list[int], number: int) -> Iterator[tuple[int, tuple[int, ...]]]:
+        """Each new row of the join, with the rows that force it.
+
+        Partial matches and rows that are present come with no rows, so that they count as work.
         """
-        self.present.add(row & self.scope)
+        row = sum([values[c] << shift for c, shift in self.shifts])
+        self.present.add(row)
         for first, field in enumerate(self.fields):
             if (part := row & field) in self.parts[first]:
                 continue
@@ -46,8 +55,9 @@ class Joiner:
                 joined, rows = stack.pop()
                 i, shared = plan[len(rows) - 1]
                 for more, r in self.indexes[i][shared].get(joined & shared, ()):
+                    if len(rows) == len(plan) and joined | more not in self.present:
+                        yield joined | more, tuple([rows.get(j, r) for j in range(len(plan) + 1)])
+                        continue
                     if len(rows) < len(plan):
                         stack.append((joined | more, {**rows, i: r}))
-                        yield 0, ()
-                    elif joined | more not in self.present:
-                        yield joined | more, tuple([rows.get(j, r) for j in range(len(plan) + 1)])
+                    yield 0, ()
