@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, cast, overload
+from typing import NamedTuple, overload
 
 from cieq.errors import InputError, Place, Rejected
 from cieq.files import PathLike
@@ -18,6 +18,7 @@ from cieq.language.reader import (
     is_problem_text,
     make_problem,
     parse_problems,
+    parse_semantics,
     read_problems,
 )
 from cieq.result import Answer, Result
@@ -69,7 +70,7 @@ def problems(
 ) -> list[Problem]:
     """Every problem of a file, a folder, a text, or a list of them. "-" is standard input."""
     if isinstance(source, Problem):
-        return [cast(Problem, source)]
+        return [source.under(parse_semantics(semantics))]
     if not isinstance(source, str | os.PathLike):
         if not isinstance(source, Iterable) or isinstance(source, bytes):
             raise InputError(f"cannot read problems from {type(source).__name__} objects")
@@ -164,6 +165,8 @@ def verify(source: Result | Json | PathLike | list[Result] | list[Json]) -> str 
         return _accepted(_verification(source, None))
     if isinstance(source, str | os.PathLike):
         return [_accepted(verification) for verification in verifications(source)]
+    if not isinstance(source, Iterable):
+        raise InputError(f"cannot read results from {type(source).__name__} objects")
     return [verify(each) for each in source]
 
 

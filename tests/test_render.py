@@ -41,7 +41,7 @@ def as_data(value, variables):
 def results(source, *certificates):
     problem = cieq.parse(source)
     for (goal, question), written in zip(problem.questions(), certificates, strict=True):
-        answer = Answer(Verdict.UNKNOWN, None, 0.0, reason="the time limit of 10 s was reached")
+        answer = Answer(Verdict.UNKNOWN, None, 0.0, reason="The time limit of 10 s passed.")
         if certificate := as_data(written, problem.variables):
             answer = Answer(check(question, certificate), certificate, 0.0)
         yield Result(problem, goal, question, answer)
@@ -111,7 +111,8 @@ CASES = {
         None,
     ),
     "ingleton": (
-        "given A _||_ B\ngiven A _||_ B | C\ngiven C _||_ D | A\ngiven C _||_ D | B\nquery C _||_ D",
+        "given A _||_ B\ngiven A _||_ B | C\ngiven C _||_ D | A\ngiven C _||_ D | B\n"
+        "query C _||_ D",
         proof(
             *range(4),
             step(
@@ -157,7 +158,8 @@ CASES = {
         table("AC", "00 11"),
     ),
     "collider": (
-        "given dag { X -> Z <- Y; Y <-> W }\nquery X _||_ Y\nquery X _||_ Y | Z\nquery X _||_ Y | Z under positive",
+        "given dag { X -> Z <- Y; Y <-> W }\nquery X _||_ Y\nquery X _||_ Y | Z\n"
+        "query X _||_ Y | Z under positive",
         proof(0, step("separation", "X _||_ Y", 0)),
         table("XZY", XOR, QUARTERS),
         {
@@ -171,6 +173,10 @@ CASES = {
     "weights": (
         "given graph { A -- B -- C }\nquery A _||_ B _||_ C under positive",
         table("AB", "00 01 10 11", "1/3 1/6 1/6 1/3"),
+    ),
+    "noisy table": (
+        "given A _||_ C | B\nquery A _||_ C under positive",
+        table("ABC", "000 001 010 011 100 101 110 111", "27/64 9/64 3/64 9/64 3/64 1/64 3/64 9/64"),
     ),
     "linear": (
         "given A _||_ B\nquery A _||_ B | C",
@@ -224,7 +230,8 @@ def test_recipes(rows, expected):
 
 HOSTILE = [
     "<b>", "a_b & c%", '"; DROP', "=1+1", r"\input{x}", "$`*[a](b)*`", "größe", "重さ", "θ_1",
-    "Y^{a=1}", "X_a_b", "X''", "a|b", "\x1b[2J", "]", "Y^{%}", "X₁", "~#^", "Y_{a^b^c}", r"\beta", "Α",
+    "Y^{a=1}", "X_a_b", "X''", "a|b",
+    "\x1b[2J", "]", "Y^{%}", "X₁", "~#^", "Y_{a^b^c}", r"\beta", "Α",
 ]  # fmt: skip
 
 
@@ -232,7 +239,8 @@ def hostile():
     blocks = []
     for name in HOSTILE:
         word = spell(name)
-        source = f"problem <b>_&%\\x $\nvariables {word}, P, Q\ngiven {word} _||_ P, Q\nquery {word} _||_ P\nquery {word}, P _||_ Q"
+        source = f"problem <b>_&%\\x $\nvariables {word}, P, Q\n"
+        source += f"given {word} _||_ P, Q\nquery {word} _||_ P\nquery {word}, P _||_ Q"
         blocks += report(
             results(
                 source,

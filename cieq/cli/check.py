@@ -5,7 +5,6 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from importlib import import_module
-from pathlib import Path
 
 import click
 
@@ -65,8 +64,7 @@ def command(
     """
     if as_json and form not in (None, "json"):
         raise click.UsageError(f"--json and --format {form} ask for different things; keep one")
-    sources = [path if path == "-" else Path(path) for path in paths]
-    problems = api.problems(sources, semantics, need_goals=True)
+    problems = api.problems(paths, semantics, need_goals=True)
     results = api.results(problems, timeout=timeout, jobs=jobs)
     total = sum(len(goal.semantics) for problem in problems for goal in problem.goals)
     outcomes = set()

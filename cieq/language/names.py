@@ -10,6 +10,7 @@ from cieq.kernel.statements import Variables, union
 from cieq.language.tokens import Source, Token, is_bare_name
 
 MAX_NAME = 200
+_MAX_CUTS = 10_000_000  # tried in one problem
 DECLARE = "list the problem's variables on a line such as `variables A, B, C`"
 _RESERVED = frozenset({"not", "or", "under", "dag", "graph", "join"})
 
@@ -52,6 +53,7 @@ class Names:
         self._exact: dict[str, int] = {}
         self._alike: dict[str, int] = {}
         self._lengths: set[int] = set()
+        self._cuts = 0
         self._unquoted: dict[str, tuple[Source, Token]] = {}  # where a doubtful name first stands
         for name in declared or ():
             self._add(name)
@@ -119,7 +121,7 @@ class Names:
         if word in self._exact:
             return 1 << self._exact[word]
         if self.declared and self._find(word) is None:
-            splits = self._splits(word)
+            splits = self._splits(source, token)
             if len(splits) == 1:
                 return union(1 << self._exact[name] for name in splits[0])
             if splits:
@@ -127,9 +129,10 @@ class Names:
                 raise source.error(f"{word} splits in more than one way", token, f"write {ways}")
         return 1 << self.one(word, source, token)
 
-    def _splits(self, word: str) -> list[tuple[str, ...]]:
+    def _splits(self, source: Source, token: Token) -> list[tuple[str, ...]]:
         """Up to two ways to cut a word into other names."""
-        if len(word) > 5 * MAX_NAME:
+        word = token.text
+        if len(word) > MAX_NAME:
             return []
         ways: dict[int, list[tuple[str, ...]]] = {0: [()]}
         lengths = sorted(n for n in self._lengths if 0 < n < len(word))
@@ -138,10 +141,14 @@ class Names:
                 if start + n <= len(word) and (name := word[start : start + n]) in self._exact:
                     found = ways.setdefault(start + n, [])
                     found += [(*way, name) for way in ways[start][: 2 - len(found)]]
+        self._cuts += len(ways) * len(lengths)
+        if self._cuts > _MAX_CUTS:
+            hint = "put commas between names, and quotes around those that contain others"
+            raise source.error("too many words are made of other names", token, hint)
         return ways.get(len(word), [])
 
     def _doubt(self, name: str, folded: dict[str, list[str]]) -> str:
-        if splits := self._splits(name):
+        if splits := self._splits(*self._unquoted[name]):
             return f"{name} may be one variable, or {', '.join(splits[0])} run together"
         if len(name) > 1 and name.isalpha() and name.isupper():
             for letter in name:

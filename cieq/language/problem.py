@@ -19,6 +19,7 @@ class Goal(NamedTuple):
     expected: Verdict | None = None
     text: str = ""
     line: int = 0
+    under: bool = False  # it names its own semantics
 
 
 class Problem(NamedTuple):
@@ -30,6 +31,13 @@ class Problem(NamedTuple):
     file: str | None = None
     arrows: bool = False  # written with arrows and joins only, so it is shown that way
     hidden: int = 0  # the common causes that stand for a dag's bidirected edges
+
+    def under(self, semantics: tuple[Semantics, ...]) -> "Problem":
+        """The problem with these semantics, if any, for the goals that name none of their own."""
+        if not semantics:
+            return self
+        goals = tuple(g if g.under else g._replace(semantics=semantics) for g in self.goals)
+        return self._replace(goals=goals, semantics=semantics)
 
     def questions(self) -> Iterator[tuple[Goal, Question]]:
         premises = tuple(premise.statement for premise in self.premises)

@@ -52,7 +52,8 @@ def file_label(path: files.PathLike) -> str:
 def is_problem_text(text: str) -> bool:
     """Whether a string is the text of problems, and not the name of a file."""
     words = text.lower().split(maxsplit=1)
-    return "\n" in text or (len(words) > 1 and words[0] in KEYWORDS and not os.path.exists(text))
+    is_path = text.lower().endswith(".cieq") or os.path.exists(text)
+    return "\n" in text or (len(words) > 1 and words[0] in KEYWORDS and not is_path)
 
 
 def parse_problems(
@@ -99,7 +100,7 @@ def make_problem(
     elif variables is not None:
         names = declared_names(variables.all if isinstance(variables, Variables) else variables)
     for keyword, role, texts in (("given", "premise", premises), ("query", "goal", goals)):
-        for k, text in enumerate([texts] if isinstance(texts, str) else texts, 1):
+        for k, text in enumerate(texts if _is_collection(texts) else [texts], 1):
             lines.append(_Line(keyword, 0, _source(f"<{role} {k}>", text), 0, True))
     return _problem(lines, Parser(names, Path(), load_dag), parse_semantics(semantics))
 
@@ -130,6 +131,10 @@ def parse_semantics(semantics: SemanticsLike) -> tuple[Semantics, ...]:
     if not text and not isinstance(semantics, str):
         return ()
     return _semantics(Cursor(Source("<semantics>", text), whole=True))
+
+
+def _is_collection(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str)
 
 
 def _source(file: str, text: object) -> Source:
@@ -219,7 +224,41 @@ def _declare(cursor: Cursor, names: Names) -> None:
 
 
 def _problem(lines: list[_Line], parser: Parser, chosen: tuple[Semantics, ...]) -> Problem:
-    names, stated = parser.names, tuple[Semantics, ...]()
+    names, stated = parser.names, _header(lines, parser.names)
+    premises: list[Premise] = []
+    goals: list[Goal] = []
+    lines = [line for line in lines if line.keyword not in ("variables", "semantics")]
+    for line in lines:
+        cursor = line.cursor()
+        first = cursor.next
+        if line.keyword == "given":
+            premises.append(Premise(parser.premise(cursor), cursor.text_since(first), line.number))
+        else:
+            goal, text = parser.goal(cursor), cursor.text_since(first)
+            own = _semantics(cursor) if cursor.says("under") and cursor.take() else ()
+            goals.append(Goal(goal, own, _GOALS[line.keyword], text, line.number, bool(own)))
+        _finish(cursor)
+        if len(lines) * len(names.all) > MAX_CELLS:
+            message = f"statements times variables is more than {MAX_CELLS:,}"
+            raise line.cursor().error(message, "split the problem")
+    implied = Semantics.PROBABILISTIC if parser.probabilistic else Semantics.RELATIONAL
+    problem = Problem(
+        names.finish(),
+        tuple(premises),
+        tuple(goals),
+        (),
+        arrows=not parser.probabilistic,
+        hidden=names.hidden,
+    ).under(chosen or stated or (implied,))
+    _refuse_joins(problem, sorted(lines, key=lambda line: line.keyword != "given"))
+    if not names.declared:
+        _notice_strays(problem)
+    return problem
+
+
+def _header(lines: list[_Line], names: Names) -> tuple[Semantics, ...]:
+    """Declare the variables, and return the semantics that the problem states."""
+    stated: tuple[Semantics, ...] = ()
     for line in lines:
         if line.keyword == "variables":
             _declare(line.cursor(), names)
@@ -227,46 +266,17 @@ def _problem(lines: list[_Line], parser: Parser, chosen: tuple[Semantics, ...]) 
             if stated:
                 raise line.cursor().error("the problem has two `semantics` lines", "keep one")
             stated = _semantics(line.cursor())
-    premises, goals, joins = [], [], []
-    for line in lines:
-        if line.keyword in ("variables", "semantics"):
-            continue
-        cursor = line.cursor()
-        first = cursor.next
-        statement: Statement
-        if line.keyword == "given":
-            statement = parser.premise(cursor)
-            premises.append(Premise(statement, cursor.text_since(first), line.number))
-        else:
-            statement = parser.goal(cursor)
-            text = cursor.text_since(first)
-            under = _semantics(cursor) if cursor.says("under") and cursor.take() else ()
-            goals.append(Goal(statement, under, _GOALS[line.keyword], text, line.number))
-        _finish(cursor)
-        if Join in map(type, plain_parts(statement)):
-            joins.append((line, None if line.keyword == "given" else len(goals) - 1))
-        if len(lines) * len(names.all) > MAX_CELLS:
-            message = f"statements times variables is more than {MAX_CELLS:,}"
-            raise line.cursor().error(message, "split the problem")
-    implied = Semantics.PROBABILISTIC if parser.probabilistic else Semantics.RELATIONAL
-    default = chosen or stated or (implied,)
-    goals = [goal if goal.semantics else goal._replace(semantics=default) for goal in goals]
-    every = {semantics for goal in goals for semantics in goal.semantics}
-    for line, own in joins:
-        if others := (every if own is None else set(goals[own].semantics)) - {Semantics.RELATIONAL}:
+    return stated
+
+
+def _refuse_joins(problem: Problem, lines: list[_Line]) -> None:
+    """A join is only relational. `lines` are those of the premises, and then of the goals."""
+    every = {semantics for goal in problem.goals for semantics in goal.semantics}
+    for line, item in zip(lines, problem.premises + problem.goals, strict=True):
+        others = set(item.semantics if isinstance(item, Goal) else every) - {Semantics.RELATIONAL}
+        if others and Join in map(type, plain_parts(item.statement)):
             hint = "ask `under relational`, or state an independence such as `A _||_ C | B`"
             raise line.cursor().error(f"a join has no {min(others)} reading", hint)
-    problem = Problem(
-        names.finish(),
-        tuple(premises),
-        tuple(goals),
-        default,
-        arrows=not parser.probabilistic,
-        hidden=names.hidden,
-    )
-    if not names.declared:
-        _notice_strays(problem)
-    return problem
 
 
 def _notice_strays(problem: Problem) -> None:

@@ -8,74 +8,78 @@ from cieq.errors import InputError, Place
 
 MAX_BYTES = 16 << 20
 MAX_NESTING = 32
+MAX_TOKENS = 1_000_000  # in one statement
 KEYWORDS = ("problem", "variables", "semantics", "given", "query", "prove", "refute")
-
-
-def _commands(names: str) -> str:
-    return rf"\\(?:{'|'.join(names.split())})(?![A-Za-z])"
-
 
 GREEK = (
     "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi"
     " pi rho sigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma"
     " Upsilon Phi Psi Omega"
 )
-_DECORATION = _commands("mathbf mathcal boldsymbol bm bar overline hat tilde vec")
+_DECORATIONS = "mathbf|mathcal|boldsymbol|bm|bar|overline|hat|tilde|vec"
 # Accents and vowel signs belong to their letter. U+0338 is left out: it strikes a sign through.
 _LETTER = r"[^\W_]|_(?!\|[|_\s])|[\u0300-\u0337\u0591-\u05c7\u064b-\u065f\u0900-\u0eff]"
-_INSIDE = r"[\w=,'′’*+. ]|-(?![->])"
-_BARE = (
-    rf"(?:{_LETTER}|{_commands(GREEK)}|{_DECORATION}\{{\w++\}})"
-    rf"(?:[_^]\{{(?:[^{{}}\n#]|\{{[^{{}}\n#]*+\}})++\}}|{_LETTER}|['′’]|\.(?=\w)|\^[\w*]|\*"
-    rf"|\((?:{_INSIDE}|\((?:{_INSIDE})++\))++\))*+"
+_INSIDE = r"[\w=,'*+. ]|′|’|-(?![->])"
+_NAME = (
+    rf"(?:{_LETTER}|\\(?:{GREEK.replace(' ', '|')})(?![A-Za-z])|\\(?:{_DECORATIONS})\{{\w++\}})"
+    r"(?:[_^]\{(?:[^{}\n#]|\{[^{}\n#]*+\})++\}"  # Y^{a=1}
+    rf"|{_LETTER}|'|′|’|\.(?=\w)|\^[\w*]|\*(?![^\W_])"
+    rf"|\((?:{_INSIDE}|\((?:{_INSIDE})++\))++\))*+"  # Y(a, M(b))
 )
-_QUOTED = r'"(?:[^"\\\n]|\\.)*+"|“[^”\n]*+”'
-_GAP = rf"(?:[^\S\n]|~|\\[!,;: ]|{_commands('left right quad big')})*+"
-_BALANCED = rf'(?:{_QUOTED}|[^()"\n]|\((?:[^()\n]|\([^()\n]*+\))*+\))*+\)'
-_PERP = rf"[⊥⟂]|{_commands('perp bot')}"
-_INDEPENDENT = (
-    rf"_\|\|?_|[⫫╨∐]|(?:{_PERP})(?:{_GAP}(?:{_PERP}))?"
-    rf"|{_commands('indep independent ind ci CI Perp upmodels Vbar')}"
-)
-_ARROW = rf"[-−–]>|[→⟶]|{_commands('to rightarrow longrightarrow')}"
+# Only the `=` after its bracket tells the entropy H(C) from a variable called H(C).
+_MEASURED = r" *+(?:\\left)?\((?=(?:[^()\n]|\((?:[^()\n]|\([^()\n]*+\))*+\))*+\) *+=)"
 
 # The first that matches wins.
-_KINDS = {
-    "comma": rf"[,∪]|{_commands('cup')}",
-    "dependent": rf"(?:\\not{_GAP}(?:{_INDEPENDENT})|(?:{_INDEPENDENT})\u0338)"
-    rf"(?:{_GAP}(?:{_PERP}))?",
-    "independent": _INDEPENDENT,
-    "mistyped": r"_\|++_*+|\|\|++_*+",
-    "bar": rf"[|∣│]|{_commands('mid vert')}",
-    "information": rf"I{_GAP}\((?={_BALANCED}{_GAP}=)",
-    "entropy": rf"H{_GAP}\((?={_BALANCED}{_GAP}=)",
-    "join": rf"(?i:join)(?={_GAP}[(\[])",
-    "graph": rf"(?i:dag|graph)(?={_GAP}(?:[{{\"“]|(?<=\s)\w++{_GAP}\{{))",
-    "name": _BARE,
-    "quoted": _QUOTED,
-    "multi": rf"[-−–]>>|↠|(?:{_ARROW}){_GAP}(?:{_ARROW})|{_commands('twoheadrightarrow')}",
-    "probabilistic multi": rf"(?:⇒|\\Rightarrow){_GAP}(?:⇒|\\Rightarrow)",
-    "arrow": _ARROW,
-    "both": rf"<->|↔|{_commands('leftrightarrow')}",
-    "back": rf"<-|←|{_commands('leftarrow gets')}",
-    "edge": r"--|[—–]",
-    "bowtie": rf"[⋈⨝*]|{_commands('bowtie Join')}",
-    "empty": rf"∅|{_commands('emptyset varnothing')}",
-    "not": rf"¬|{_commands('neg lnot')}",
-    "or": rf"∨|{_commands('lor vee')}",
-    "open": r"\\?[(\[{]|⟨",
-    "close": r"\\?[)\]}]|⟩",
-    "dollar": r"\$\$?",
+_PATTERNS = {
+    "information": "I" + _MEASURED,
+    "entropy": "H" + _MEASURED,
+    "join": r"(?ai:join)(?=[ \t]*+[(\[])",
+    "graph": r'(?ai:dag|graph)(?=[ \t]*+[{"“]| ++\w++ *+\{)',
+    "name": _NAME,
+    "quoted": r'"(?:[^"\\\n]|\\.)*+"|“[^”\n]*+”',
+    "unclosed": r'["“].*+',
+    "newline": r"(?:#.*+)?\n",
+    "end": r"(?:#.*+)?\Z",
+    "sign": r"_\|++_*+|\|\|++_*+|[-−–]>>?|<->?|--|\$\$|\\[A-Za-z]++|\\?.",
+}
+_TOKEN = re.compile(r"[^\S\n]*+(?:" + "|".join(f"({p})" for p in _PATTERNS.values()) + ")")
+_KIND = ["", *_PATTERNS]
+_SPELLINGS = {
+    "comma": r", ∪ \cup",
+    "independent": r"_||_ _|_ ⫫ ╨ ∐ \indep \independent \ind \ci \CI \Perp \upmodels \Vbar",
+    "perp": r"⊥ ⟂ \perp \bot",
+    "stroke": "\u0338 \\not",
+    "bar": r"| ∣ │ \mid \vert",
+    "arrow": r"-> −> –> → ⟶ \to \rightarrow \longrightarrow",
+    "multi": r"->> −>> –>> ↠ \twoheadrightarrow",
+    "double arrow": r"⇒ \Rightarrow",
+    "both": r"<-> ↔ \leftrightarrow",
+    "back": r"<- ← \leftarrow \gets",
+    "edge": "-- — –",
+    "bowtie": r"⋈ ⨝ * \bowtie \Join",
+    "empty": r"∅ \emptyset \varnothing",
+    "not": r"¬ \neg \lnot",
+    "or": r"∨ \lor \vee",
+    "open": r"( [ { ⟨ \( \[ \{",
+    "close": r") ] } ⟩ \) \] \}",
+    "dollar": "$ $$",
     "semicolon": ";",
     "equals": "=",
-    "newline": r"(?:#[^\n]*+)?\n",
-    "end": r"(?:#[^\n]*+)?\Z",
-    "other": r"\\[A-Za-z]++|.",
+    "space": r"\! \, \; \: \left \right \quad \big",
 }
-_TOKEN = re.compile(_GAP + "(?:" + "|".join(f"({p})" for p in _KINDS.values()) + ")")
+_SIGNS = {"\\ ": "space"} | {s: kind for kind, signs in _SPELLINGS.items() for s in signs.split()}
+# Signs that are written as two, such as ⊥⊥ and →→.
+_PAIRS = {
+    ("independent", "perp"): "independent",
+    ("independent", "stroke"): "dependent",
+    ("dependent", "perp"): "dependent",
+    ("stroke", "perp"): "dependent",
+    ("stroke", "independent"): "dependent",
+    ("arrow", "arrow"): "multi",
+    ("double arrow", "double arrow"): "probabilistic multi",
+}
 # A keyword and then a name, which shows that the line above was left unfinished.
-_NEW_LINE = re.compile(rf"(?i)[ \t]*+(?:{'|'.join(KEYWORDS)}) ++[\w\"]")
-_KIND = ["", *_KINDS]
+_NEW_LINE = re.compile(rf"(?ai)[ \t]*+(?:{'|'.join(KEYWORDS)}) ++(?u:[\w\"])")
 _CLOSER = {"(": ")", "[": "]", "{": "}", "⟨": "⟩", "$": "$"}
 
 
@@ -110,6 +114,37 @@ class Source(NamedTuple):
         return InputError(message, place, hint)
 
 
+def _tokens(source: Source, start: int, whole: bool) -> tuple[list[Token], int]:
+    tokens, last, braces, maths = list[Token](), Token("", "", start), 0, False
+    for match in _TOKEN.finditer(source.text, start):
+        group = match.lastindex or 0
+        kind, text, at = _KIND[group], match[group], match.start(group)
+        if kind == "sign":
+            kind = _SIGNS.get(text, "other")
+            braces += (text == "{") - (text == "}")
+            if kind == "space":
+                continue
+            if (last.kind, kind) in _PAIRS and len(last.text) < 40:
+                kind, at = _PAIRS[last.kind, kind], tokens.pop().start
+                text = source.text[at : match.end()]
+            elif kind == "perp":
+                kind = "independent"
+            elif kind == "dollar":
+                kind, maths = "close" if maths else "open", not maths
+        elif kind == "newline":
+            hanging = braces > 0 or last.kind == "comma"
+            if whole or (hanging and not _NEW_LINE.match(source.text, match.end())):
+                continue
+            break
+        elif kind == "end":
+            break
+        tokens.append(last := Token(kind, text, at))
+        if len(tokens) > MAX_TOKENS:
+            message = f"a statement has at most {MAX_TOKENS:,} names and signs"
+            raise source.error(message, tokens[0], "split it")
+    return [*tokens, Token("end", "", last.start + len(last.text))], match.end()
+
+
 class Cursor:
     """The tokens from a position to the end of its line, and how far they have been read.
 
@@ -118,27 +153,8 @@ class Cursor:
 
     def __init__(self, source: Source, start: int = 0, *, whole: bool = False) -> None:
         self.source, self.at = source, 0
-        self.tokens: list[Token] = []
-        tokens, braces, maths = self.tokens, 0, False
-        for match in _TOKEN.finditer(source.text, start):
-            group = match.lastindex or 0
-            kind, text = _KIND[group], match[group]
-            if kind == "newline":
-                hanging = braces > 0 or (tokens and tokens[-1].kind == "comma")
-                if whole or (hanging and not _NEW_LINE.match(source.text, match.end())):
-                    continue
-                break
-            if kind == "end":
-                break
-            if kind == "dollar":
-                kind, maths = "close" if maths else "open", not maths
-            elif kind in ("open", "close"):
-                braces += (text == "{") - (text == "}")
-            tokens.append(Token(kind, text, match.start(group)))
-        self.end = match.end()
-        last = tokens[-1] if tokens else Token("", "", start)
-        tokens.append(Token("end", "", last.start + len(last.text)))
-        self.next = tokens[0]
+        self.tokens, self.end = _tokens(source, start, whole)
+        self.next = self.tokens[0]
         self._open: list[Token] = []
 
     def take(self) -> Token:
@@ -184,7 +200,7 @@ class Cursor:
 
     def expected(self, what: str, hint: str) -> InputError:
         token = self.next
-        if token.text in ('"', "“"):
+        if token.kind == "unclosed":
             return self.error("this quotation mark is never closed", "close it on the same line")
         found = f"'{token.text[:40]}'" if token.text.isprintable() else ascii(token.text[:40])
         return self.error(f"expected {what}, found {found if token.text else 'nothing'}", hint)

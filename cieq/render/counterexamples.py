@@ -24,8 +24,9 @@ from cieq.kernel.statements import (
 from cieq.kernel.witnesses import Linear, NoisyXor, Witness
 from cieq.language import Problem
 from cieq.render.document import Block, Formula, Math, Paragraph, Section, counted, joined, listed
+from cieq.render.recipes import NOISE
 from cieq.render.tables import TableView
-from cieq.render.wording import cited, named, stated
+from cieq.render.wording import cited, deniers, named, stated
 
 _MAX_LISTED = 8
 _MAX_DIGITS = 12
@@ -67,8 +68,7 @@ def _factor(
     if satisfied := list(_satisfied(problem, question)):
         yield Paragraph(satisfied)
     for (target, part), reason in zip(failing, reasons, strict=True):
-        premises = enumerate(question.premises)
-        denials = [i for i, s in premises if isinstance(s, Not) and s.statement is target]
+        denials = deniers(question, target)
         subject = "The goal" if target is question.goal else stated(target, problem)
         why = f", as {cited(denials, problem)} requires" if denials else ""
         piece = [] if part == target else [", since it needs ", stated(part, problem)]
@@ -189,8 +189,7 @@ def _ranks(problem: Problem, code: Linear, statement: Independence | Join) -> li
 
 
 def _noisy_xor(problem: Problem, network: NoisyXor) -> Iterator[Block]:
-    noise = f"Each noise is a new, independent bit that is 1 with probability {network.noise}:"
-    yield Paragraph(noise)
+    yield Paragraph(f"{NOISE} {network.noise}:")
     yield _equations(
         [
             f"{named(1 << v, problem)} = "

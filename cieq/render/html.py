@@ -78,7 +78,8 @@ def _math(math: str) -> str:
             yield f"<sub>{escape(lower)}</sub>" if lower else ""
             yield f"<sup>{escape(upper)}</sup>" if upper else ""
 
-    return f'<span class="math">{"".join(typeset())}</span>'
+    # In most browsers' fonts, ↠ is hard to tell from →.
+    return _element("span", "math", "".join(typeset()).replace(" ↠ ", " →\u2060→ "))
 
 
 def _inline(text: Text) -> str:

@@ -29,6 +29,7 @@ OPENING = r"""\documentclass{article}
 CLOSING = r"\end{document}"
 
 _ROOM = 90  # about this many characters fit across a page
+_MAX_UNBROKEN = 20  # a table with more rows may run over the end of a page
 _SIGNS = {
     "⊥": r"\mathrel{\perp\!\!\!\perp}",
     "|": r"\mid",
@@ -40,6 +41,7 @@ _SIGNS = {
     "∅": r"\emptyset",
     "…": r"\ldots",
     "·": r"\cdot",
+    "•": r"\bullet",
     "×": r"\times",
     "−": "-",
     "--": r"\mathrel{\text{---}}",
@@ -149,18 +151,8 @@ def _chunks(block: Block, depth: int) -> Iterator[str]:
             # An empty group lets a leading + or = keep its spacing.
             terms = ("\n".join(f"${{}}{_inline(Math(t))[1:]}" for t in line) for line in lines)
             yield _environment("quote", ["\\\\\n".join(terms)])
-        case Steps(steps) if steps:
-            items = (
-                rf"\item[{{{_inline(label)}}}] {_inline(text)}"
-                + (rf"\hspace*{{2em}}\hfill {_inline(reason)}" if reason else "")
-                + ("\n\n" + write(details, depth + 1) if details else "")
-                for label, text, reason, details in steps
-            )
-            margin = max(len(step.label) for step in steps) / 2 + 1.5
-            layout = (
-                rf"\leftmargin={margin}em \labelwidth={margin - 0.5}em \itemsep=0pt \parsep=2pt"
-            )
-            yield _environment("list", items, f"{{}}{{{layout}}}")
+        case Steps() if block.steps:
+            yield _steps(block, depth)
         case Table():
             yield from _tables(block)
         case Section(title, blocks, place, verdict):
@@ -172,12 +164,30 @@ def _chunks(block: Block, depth: int) -> Iterator[str]:
                 yield write(blocks, depth + 1)
 
 
+def _steps(block: Steps, depth: int) -> str:
+    """Reasons stand in one column, except beside a statement that is too long for it."""
+    lengths = [len(plain(step.text)) for step in block.steps]
+    column = max((n for n in lengths if n <= _ROOM // 2), default=0)
+    items = []
+    for (label, text, reason, details), length in zip(block.steps, lengths, strict=True):
+        item = _inline(text)
+        if reason:
+            fits = length <= column
+            item = rf"\makebox[{0.7 * column + 1:.1f}em][l]{{{item}}}" if fits else rf"{item}\qquad"
+            item += f" {_inline(reason)}"
+        items.append(rf"\item[{{{_inline(label)}}}] {item}")
+        items += ["", write(details, depth + 1)] if details else []
+    margin = max(len(step.label) for step in block.steps) / 2 + 1
+    layout = rf"\leftmargin={margin + 0.5}em \labelwidth={margin}em \itemsep=0pt \parsep=2pt"
+    return _environment("list", items, f"{{}}{{{layout}}}")
+
+
 def _tables(table: Table) -> Iterator[str]:
     columns = zip(table.header, *table.rows, strict=True)
     widths = [max(len(plain(cell)) for cell in column) + 3 for column in columns]
     for band in table.bands(widths, _ROOM - 25 * bool(table.prose)):
         header, *body = (
-            " & ".join([*(_inline(row[c]) for c in band), r"$\blacktriangleleft$" * marked])
+            " & ".join([*(_inline(row[c]) for c in band), r"\,$\blacktriangleleft$" * marked])
             + r" \\"
             for marked, row in [
                 (False, table.header),
@@ -185,5 +195,8 @@ def _tables(table: Table) -> Iterator[str]:
             ]
         )
         layout = "".join("l" if c in table.prose else "c" for c in band)
-        lines = [r"\toprule", header, r"\midrule\endhead", *body, r"\bottomrule"]
-        yield _environment("longtable", lines, f"{{{layout}@{{}}l}}")
+        lines = [r"\toprule", header, r"\midrule", *body, r"\bottomrule"]
+        if len(body) > _MAX_UNBROKEN:
+            yield _environment("longtable", lines, f"{{{layout}@{{}}l}}")
+        else:
+            yield _environment("center", [_environment("tabular", lines, f"{{{layout}@{{}}l}}")])

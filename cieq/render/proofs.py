@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from cieq.kernel.checker import conclusions, proves
 from cieq.kernel.data import Json
-from cieq.kernel.statements import Dag, Independence, Not, Or, Plain, Question
+from cieq.kernel.statements import Dag, Independence, Or, Plain, Question
 from cieq.language import Problem
 from cieq.render.document import Block, Paragraph, Step, Steps, joined, numbered
 from cieq.render.identities import identity_blocks
 from cieq.render.tableaux import chase_blocks
-from cieq.render.wording import cited, stated
+from cieq.render.wording import cited, deniers, stated
 
 _MAX_QUOTED = 3  # more unneeded premises than this are named by their lines alone
 
@@ -17,9 +17,8 @@ _MAX_QUOTED = 3  # more unneeded premises than this are named by their lines alo
 def proof_blocks(problem: Problem, question: Question, certificate: Json) -> list[Block]:
     steps = certificate["steps"]
     proved = conclusions(question, steps)
-    # The goal's own alternatives come first: reaching a denied premise is a contradiction.
-    target = next(s for s in reversed(question.targets) if proves(proved, s))
-    shown = []
+    target = next(s for s in question.targets if proves(proved, s))
+    shown, oriented = list[Step](), list[Plain]()
     for k, (step, statement) in enumerate(zip(steps, proved, strict=True)):
         sources = {i + 1: proved[i] for i in step.get("from", ())}
         details: list[Block] = []
@@ -27,12 +26,14 @@ def proof_blocks(problem: Problem, question: Question, certificate: Json) -> lis
             details = identity_blocks(problem, step, sources)
         elif step["rule"] == "chase":
             details = chase_blocks(problem, step, proved)
-        if step["rule"] not in ("given", "assumed") and _same(statement, target):
-            statement = target
+        if step["rule"] not in ("given", "assumed"):
+            earlier = [oriented[i] for i in step["from"]]
+            statement = target if _same(statement, target) else _facing(statement, earlier)
+        oriented.append(statement)
         reason = _reason(problem, step, list(sources.values()))
         shown.append(Step(f"{k + 1}.", stated(statement, problem), reason, details))
     used = {step["premise"] for step in steps if step["rule"] == "given"}
-    denied = [] if target in question.alternatives else _deniers(question, target)
+    denied = deniers(question, target)
     return [
         Steps(shown),
         *_conclusion(problem, question, steps, proved, target, denied),
@@ -44,9 +45,17 @@ def _same(a: Plain, b: Plain) -> bool:
     return isinstance(a, Independence) and isinstance(b, Independence) and a.normal() == b.normal()
 
 
-def _deniers(question: Question, target: Plain) -> list[int]:
-    premises = enumerate(question.premises)
-    return [i for i, s in premises if isinstance(s, Not) and s.statement is target][:1]
+def _facing(statement: Plain, sources: list[Plain]) -> Plain:
+    """The statement, with its sides in the order that they have in the steps that it cites."""
+    if not isinstance(statement, Independence):
+        return statement
+    x, y, z = statement
+    earlier = [s for s in sources if isinstance(s, Independence)]
+
+    def agreement(left: int, right: int) -> int:
+        return sum(bool(left & s.left) + bool(right & s.right) for s in earlier)
+
+    return statement if agreement(x, y) >= agreement(y, x) else Independence(y, x, z)
 
 
 def _reason(problem: Problem, step: Json, sources: list[Plain]) -> str:

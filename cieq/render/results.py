@@ -58,8 +58,9 @@ def result_section(result: Result, *, premises: bool = True) -> Section:
     if premises and result.verdict != Verdict.IMPLIED:
         blocks += premise_blocks(problem)
     if result.certificate is None:
-        reason = (result.reason or "").rstrip(".")
-        blocks.append(Paragraph(f"Neither a proof nor a counter-example was found: {reason}."))
+        blocks.append(
+            Paragraph(f"Neither a proof nor a counter-example was found. {result.reason}")
+        )
     else:
         blocks += certificate_blocks(problem, result.question, result.certificate)
     line = result.goal.line

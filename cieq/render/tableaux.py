@@ -1,6 +1,7 @@
 """A chase, as a table of rows with the reason for each."""
 
 from collections.abc import Iterator
+from string import ascii_lowercase
 
 from cieq.kernel.chase import Tableau, pattern
 from cieq.kernel.data import Json, read_plain
@@ -67,7 +68,9 @@ class _Chase:
         self.problem, self.tableau = problem, Tableau(columns, goal)
         initials = [problem.variables.names(column & -column)[0][:1].lower() for column in columns]
         telling = len(set(initials)) == len(columns) and all(map(str.isalpha, initials))
-        self.letters = initials if telling else [""] * len(columns)
+        self.letters = (
+            initials if telling else [ascii_lowercase[c % 26] for c in range(len(columns))]
+        )
         self.labels: list[dict[int, int]] = [{} for _ in columns]
         self.lines: list[list[Text]] = []
         self.numbers: dict[int, int] = {}  # of the tableau's rows, as they are shown
@@ -90,20 +93,28 @@ class _Chase:
         before = [{tableau.value(a) for a in column} for column in zip(*rows, strict=True)]
         tableau.apply(by, rows)
         reason = f"step {step} on rows {''.join(listed(str(self.numbers[i]) for i in cited))}"
-        equalities = []
-        for c, values in enumerate(before):
-            merged = [(self.label(c, a), self.label(c, tableau.value(a))) for a in sorted(values)]
-            equalities.append(Math(", ".join(f"{a} = {b}" for a, b in merged if a != b)))
+        equalities = [self.merge(c, symbols) for c, symbols in enumerate(before)]
         if any(equalities):
-            self.lines.append(["", *(equality or "" for equality in equalities), reason])
+            self.lines.append(["", *equalities, reason])
         if keep:
             self.show(len(tableau.rows) - 1, reason)
+
+    def merge(self, c: int, symbols: set[int]) -> str:
+        """The equality, if a column's symbols have just become one. The oldest label stays."""
+        left = {self.tableau.value(symbol) for symbol in symbols}
+        if len(left) == len(symbols):
+            return ""
+        labels = self.labels[c]
+        ordered = sorted(symbols, key=labels.__getitem__, reverse=True)
+        equality = Math(" = ".join(self.label(c, symbol) for symbol in ordered))
+        labels[left.pop()] = labels[ordered[-1]]
+        return equality
 
     def closing(self, reached: int) -> Paragraph:
         goal, problem = self.tableau.goal, self.problem
         if isinstance(goal, Independence) and _is_fd(goal):
             return Paragraph(["So rows 1 and 2 agree on ", named(goal.left, problem), " too."])
-        components = enumerate(pattern(goal)[0], 1)
+        components = [(k, c) for k, c in enumerate(pattern(goal)[0], 1) if k != reached + 1]
         matches = joined(((f"with row {k} on ", named(c, problem)) for k, c in components), "; ")
         lead = "By these equalities, row" if len(self.lines) > len(self.numbers) else "Row"
         return Paragraph(

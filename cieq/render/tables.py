@@ -10,7 +10,7 @@ from cieq.kernel.data import Json
 from cieq.kernel.statements import Dag, Independence, Join, members, union
 from cieq.language import Problem, spell
 from cieq.render.document import Block, Math, Paragraph, Table, joined, listed, numbered
-from cieq.render.recipes import recipes
+from cieq.render.recipes import NOISE, noisy_recipes, recipes
 from cieq.render.wording import named
 
 _MAX_UNGROUPED = 8  # with more varying variables than this, equal columns are shown once
@@ -143,23 +143,28 @@ class TableView:
         depth = {v: k for dag in dags for k, v in enumerate(dag.parents)}
         order = sorted(shown, key=lambda v: (depth.get(v, 0), self.conditions >> v & 1))
         columns = {str(self._name(v)): self.columns[v] for v in order}
-        made = recipes(dict(columns))
-        if not made:
-            return
-        free = {name: len(set(column)) for name, column in columns.items() if name not in made}
-        yield "Recipe: "
-        if prod(free.values()) == len(self.table.rows) and len(set(self.weights or ())) < 2:
-            several, coins = len(free) > 1, set(free.values()) == {2}
-            yield from listed(map(Math, free))
-            if not self.weights:
-                yield " take every combination of values" if several else " is free"
-            elif several:
-                yield " are independent fair coins" if coins else " are independent and uniform"
-            else:
-                yield " is a fair coin" if coins else " is uniform"
-            yield "; "
-        for k, (name, recipe) in enumerate(made.items(), 1):
-            yield from (Math(f"{name} = {recipe}"), "." if k == len(made) else "; ")
+        if made := recipes(dict(columns)):
+            free = {name: len(set(column)) for name, column in columns.items() if name not in made}
+            yield from ("Recipe: ", *self._sources(free), *_equations(made), ".")
+        elif noisy := noisy_recipes(dict(columns), [Fraction(w) for w in self.weights or ()]):
+            yield from ("Recipe: ", *_equations(noisy[0]), f". {NOISE} {noisy[1]}.")
+
+    def _sources(self, free: dict[str, int]) -> list[str]:
+        """How the columns without a formula are drawn, when that is simple to say."""
+        if prod(free.values()) != len(self.table.rows) or len(set(self.weights or ())) > 1:
+            return []
+        if not self.weights:
+            one, several = "", "take every combination of values"
+        elif set(free.values()) == {2}:
+            one, several = "is a fair coin", "are independent fair coins"
+        else:
+            one, several = "is uniform", "are independent and uniform"
+        drawn = several if len(free) > 1 else one
+        return [*listed(map(Math, free)), f" {drawn}; "] if drawn else []
+
+
+def _equations(formulas: dict[str, str]) -> list[str]:
+    return joined(([Math(f"{name} = {formula}")] for name, formula in formulas.items()), "; ")
 
 
 def _value(value: object) -> str:
