@@ -20,9 +20,9 @@ Item = TypeVar("Item")
 Value = TypeVar("Value")
 
 MAX_JOBS = 256
-_AHEAD = 1024  # items handed out beyond the one awaited, so that a slow one leaves nobody idle
 _CONNECT_SECONDS = 5
 _between_tasks = threading.Lock()  # held by a local worker while it talks to its parent
+_one_at_a_time = threading.Lock()  # a Dask worker has threads, and the solvers allow only one
 
 
 def ordered_map(
@@ -31,31 +31,33 @@ def ordered_map(
     *,
     jobs: int = 1,
     scheduler: str | None = None,
+    ahead: int = 512,
 ) -> Iterator[Value]:
     """`map(function, items)`, on `jobs` processes or on the workers of a Dask scheduler.
 
-    The function, the items and the values must pickle. Local workers end with the iterator,
+    The function, the items and the values must pickle. Up to `ahead` items for each worker are
+    handed out early, so that a slow one leaves nobody idle. Local workers end with the iterator,
     and with this process, however that ends.
     """
     if not isinstance(jobs, int) or jobs < 1:
         raise InputError(f"the number of jobs is {jobs!r}", None, "give a whole number from 1")
     if scheduler is not None:
-        return _on_cluster(function, items, scheduler)
-    return map(function, items) if jobs == 1 else _on_processes(function, items, jobs)
+        return _on_cluster(function, items, scheduler, ahead)
+    return map(function, items) if jobs == 1 else _on_processes(function, items, jobs, ahead)
 
 
 def _in_order(
-    executor: "Executor", function: Callable[[Item], Value], items: Iterable[Item]
+    executor: "Executor", function: Callable[[Item], Value], items: Iterable[Item], window: int
 ) -> Iterator[Value]:
     futures = (executor.submit(function, item) for item in items)
-    pending = deque(islice(futures, _AHEAD))
+    pending = deque(islice(futures, window))
     while pending:
         yield pending.popleft().result()
         pending.extend(islice(futures, 1))
 
 
 def _on_processes(
-    function: Callable[[Item], Value], items: Iterable[Item], jobs: int
+    function: Callable[[Item], Value], items: Iterable[Item], jobs: int, ahead: int
 ) -> Iterator[Value]:
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
@@ -71,7 +73,9 @@ def _on_processes(
     pool = ProcessPoolExecutor(len(first), context, initializer=_start_worker, initargs=(stopped,))
     with stopped, stop, pool:
         try:
-            yield from _in_order(pool, partial(_task, function), chain(first, items))
+            yield from _in_order(
+                pool, partial(_task, function), chain(first, items), ahead * len(first)
+            )
         except BrokenProcessPool:
             raise InternalError("a worker process was killed; did memory run out?") from None
         finally:
@@ -82,9 +86,9 @@ def _start_worker(stopped: "Connection") -> None:
     from multiprocessing import connection, parent_process
 
     def watch() -> None:
-        if parent := parent_process():
-            connection.wait([stopped, parent.sentinel])
-        _between_tasks.acquire(timeout=0.5)  # half a message would leave the parent waiting
+        parent = parent_process()
+        if parent and connection.wait([stopped, parent.sentinel]) == [stopped]:
+            _between_tasks.acquire(timeout=0.5)  # half a message would leave the parent waiting
         os._exit(0)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
@@ -101,7 +105,7 @@ def _task(function: Callable[[Item], Value], item: Item) -> Value:
 
 
 def _on_cluster(
-    function: Callable[[Item], Value], items: Iterable[Item], address: str
+    function: Callable[[Item], Value], items: Iterable[Item], address: str, ahead: int
 ) -> Iterator[Value]:
     from concurrent.futures import CancelledError
 
@@ -115,7 +119,14 @@ def _on_cluster(
     except (OSError, ValueError):
         raise InputError(f"no Dask scheduler answers at {address!r}", None, hint) from None
     with client:  # the scheduler hands a lost worker's items to the others
+        window = ahead * max(1, len(client.nthreads()))
         try:
-            yield from _in_order(client.get_executor(pure=False), function, items)
+            executor = client.get_executor(pure=False)
+            yield from _in_order(executor, partial(_alone, function), items, window)
         except CancelledError:
             raise InputError(f"the Dask scheduler at {address!r} went away", None, hint) from None
+
+
+def _alone(function: Callable[[Item], Value], item: Item) -> Value:
+    with _one_at_a_time:
+        return function(item)
