@@ -26,16 +26,19 @@ _READERS = {
 }
 
 
-def load_network(path: PathLike, *, normalize: bool = False) -> Network:
+def load_network(path: PathLike, *, normalize: bool = False, system: str | None = None) -> Network:
     """Read a BIF, XMLBIF, UAI, O3PRM or TOML model. All but the last may be gzipped.
 
-    With `normalize`, every row is divided by its sum, however far that is from 1.
+    With `normalize`, every row is divided by its sum, however far that is from 1. `system`
+    chooses among the systems of an O3PRM file.
     """
     file = os.fspath(path)
     name = PurePath(file).name.lower()
+    suffix = PurePath(name.removesuffix(".gz")).suffix
+    if system and suffix != ".o3prm":
+        raise InputError("only O3PRM files have systems", Place(file), "leave the system out")
     if name.endswith(".toml"):
         return cast(Network, import_module("cieq.models").read_model(path, normalize=normalize))
-    suffix = PurePath(name.removesuffix(".gz")).suffix
     if suffix not in _READERS:
         hint = f"its name must end in {', '.join(_READERS)} or .toml"
         raise InputError("this is not a known kind of network file", Place(file), hint)
@@ -43,7 +46,8 @@ def load_network(path: PathLike, *, normalize: bool = False) -> Network:
     if name.endswith(".gz"):
         data = _unzip(data, file)
     module, reader = _READERS[suffix]
-    return cast(Network, getattr(import_module(module), reader)(data, file, normalize))
+    choice = [system] if system else []
+    return cast(Network, getattr(import_module(module), reader)(data, file, normalize, *choice))
 
 
 def load_dag(path: PathLike) -> dict[str, list[str]]:

@@ -22,6 +22,7 @@ given_option = click.option(
 normalize_option = click.option(
     "--normalize", is_flag=True, help="Divide each row by its sum, however far that is from 1."
 )
+system_option = click.option("--system", metavar="NAME", help="Which system of an O3PRM file.")
 
 
 def evidence(network: Network, given: Sequence[str]) -> dict[str, str]:
@@ -50,6 +51,7 @@ def evidence(network: Network, given: Sequence[str]) -> dict[str, str]:
 @click.option("--exact", is_flag=True, help="Show every fraction, however long.")
 @click.option("--trace", is_flag=True, help="Show each elimination, or each message.")
 @normalize_option
+@system_option
 @click.option(
     "--memory",
     type=click.FloatRange(0, 1 << 20, min_open=True),
@@ -65,6 +67,7 @@ def command(
     exact: bool,
     trace: bool,
     normalize: bool,
+    system: str | None,
     memory: float | None,
     as_json: bool,
 ) -> Exit:
@@ -80,7 +83,7 @@ def command(
         raise click.UsageError("--joint needs the targets")
     if trace and as_json:
         raise click.UsageError("--trace is for reading, and has no JSON; keep one of the two")
-    network = load_network(model, normalize=normalize)
+    network = load_network(model, normalize=normalize, system=system)
     if memory and memory > 0:  # not NaN
         network.memory_limit = int(memory * 2**30)
     observed = evidence(network, given)

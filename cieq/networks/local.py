@@ -1,9 +1,10 @@
 """Local structures: a node with n parents as O(n) small tables, joined by auxiliary nodes."""
 
+import re
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from itertools import product
-from math import prod
+from math import inf, prod
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from cieq.errors import InputError, suggestion
 from cieq.networks.factor import MAX_CELLS, Array, Factor, listing, state_index
 from cieq.numbers import Number, ratio
 
+_WHOLE = re.compile(r"-?[0-9]{1,18}")
 _TREE_STATES = 8  # a tree's tables are cubic in the number of states, and a chain's quadratic
 
 
@@ -28,6 +30,7 @@ class Workshop:
     def __init__(self, states: dict[str, tuple[str, ...]]) -> None:
         self.states = states  # gains the auxiliary nodes
         self.auxiliary: list[Factor] = []
+        self.aggregated: dict[Hashable, list[Any]] = {}  # spares building a tree that exists
         self._tables: dict[Hashable, tuple[Array, tuple[Any, ...]]] = {}
         self._nodes: dict[Hashable, Operand] = {}
         self._cells = 0
@@ -136,28 +139,30 @@ class Fold(Local):
 
 @dataclass(frozen=True)
 class _Saturating:
-    """Combines numbers into the position of a state, which stops at the last one."""
+    """Combines numbers, and stops at `top`."""
 
     operation: Callable[[Sequence[int]], int]
-    last: int
+    top: float
 
-    def __call__(self, *numbers: int) -> int:
-        return min(self.operation(numbers), self.last)
+    def __call__(self, *numbers: int) -> float:
+        return min(self.operation(numbers), self.top)
 
 
 @dataclass(frozen=True)
 class _Pick:
-    """The state at a position, or at `default` when there is no operand."""
+    """The state that stands for a number, or for `default` when there is no operand."""
 
     states: tuple[str, ...]
+    numbers: Sequence[int]
     default: int
 
-    def __call__(self, *position: int) -> str:
-        return self.states[min(position[0] if position else self.default, len(self.states) - 1)]
+    def __call__(self, *found: int) -> str:
+        number = min(found[0] if found else self.default, max(self.numbers))
+        return self.states[self.numbers.index(number)] if number in self.numbers else str(number)
 
 
-# kind: (how numbers combine, whether a parent counts as "it is in the state" or as its position)
-_AGGREGATORS: dict[str, tuple[Callable[[Sequence[int]], int], bool]] = {
+# kind: (how numbers combine, whether it looks for one state)
+AGGREGATORS: dict[str, tuple[Callable[[Sequence[int]], int], bool]] = {
     "exists": (max, True),
     "forall": (min, True),
     "count": (sum, True),
@@ -171,33 +176,50 @@ _AGGREGATORS: dict[str, tuple[Callable[[Sequence[int]], int], bool]] = {
 class Aggregate(Local):
     """`exists`, `forall` or `count` of the parents in `state`, or their `sum`, `min` or `max`.
 
-    A state stands for its position, from 0, so false comes before true. A result past the last
-    state gives the last state.
+    When all the states involved are whole numbers, they stand for themselves. Otherwise each
+    stands for its position, from 0. A result past the last state gives the last state.
     """
 
     kind: str
     state: object = None
 
     def expand(self, name: str, parents: Sequence[str], shop: Workshop) -> Factor:
-        if self.kind not in _AGGREGATORS:
-            hint = suggestion(self.kind, _AGGREGATORS) or f"use {listing(_AGGREGATORS)}"
+        key = (self, tuple(parents), shop.states[name])
+        if key not in shop.aggregated:
+            shop.aggregated[key] = self._reduce(name, parents, shop)
+        return shop.finish(name, *shop.aggregated[key])
+
+    def _reduce(self, name: str, parents: Sequence[str], shop: Workshop) -> list[Any]:
+        """The last function, and its operand unless there are no parents."""
+        if self.kind not in AGGREGATORS:
+            hint = suggestion(self.kind, AGGREGATORS) or f"use {listing(AGGREGATORS)}"
             raise InputError(f"there is no aggregator '{self.kind}'", hint=hint)
-        operation, tests = _AGGREGATORS[self.kind]
+        operation, tests = AGGREGATORS[self.kind]
         if tests == (self.state is None):
             raise InputError(f"{self.kind} takes {'a' if tests else 'no'} state to look for")
         own = shop.states[name]
         if self.kind in ("exists", "forall"):
             own = _false_then_true(name, own)
+        domains = {own, *([] if tests else map(shop.states.__getitem__, parents))}
+        numeric = self.kind not in ("exists", "forall") and all(
+            _WHOLE.fullmatch(state) for states in domains for state in states
+        )
+        numbers = {d: tuple(map(int, d) if numeric else range(len(d))) for d in domains}
         operands = []
         for parent in parents:
-            numbers: Sequence[int] = range(len(shop.states[parent]))
+            states = shop.states[parent]
             if tests:
                 wanted = state_index(parent, self.state, shop.states)
-                numbers = [int(at == wanted) for at in numbers]
-            operands.append(Operand(parent, tuple(numbers)))
-        last = len(own) - 1
-        result = shop.reduce(name, _Saturating(operation, last), operands)
-        return shop.finish(name, _Pick(own, last if operation is min else 0), *result)
+                operands.append(
+                    Operand(parent, tuple(int(k == wanted) for k in range(len(states))))
+                )
+            else:
+                operands.append(Operand(parent, numbers[states]))
+        lowest, top = min(numbers[own]), max(numbers[own])
+        rising = min(map(min, numbers.values())) >= 0  # else a sum may come down again
+        result = shop.reduce(name, _Saturating(operation, top if rising else inf), operands)
+        of_nothing = top if operation is min else lowest if operation is max else 0
+        return [_Pick(own, numbers[own], of_nothing), *result]
 
 
 @dataclass(frozen=True)
@@ -216,7 +238,9 @@ class NoisyOr(Local):
             active = [state == true for state in shop.states[parent]]
             causes.append(self._cause(name, [parent], active, weight, shop))
         result = shop.reduce(name, _Saturating(max, 1), causes)
-        return shop.finish(name, _Pick(_false_then_true(name, shop.states[name]), 0), *result)
+        return shop.finish(
+            name, _Pick(_false_then_true(name, shop.states[name]), (0, 1), 0), *result
+        )
 
     @staticmethod
     def _cause(
