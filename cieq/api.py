@@ -12,6 +12,7 @@ from cieq.kernel import checker
 from cieq.kernel.checker import Verdict
 from cieq.kernel.data import Json, read_question
 from cieq.kernel.statements import Question
+from cieq.kernel.witnesses import read_table
 from cieq.language.problem import Problem
 from cieq.language.reader import (
     SemanticsLike,
@@ -145,9 +146,10 @@ class Verification(NamedTuple):
     """What the kernel makes of one saved result."""
 
     place: Place | None
-    question: Question | None  # None for a result of `obtain`
+    question: Question  # that of `obtain` has premises and no goal
     verdict: str  # as the result states it
     complaint: str = ""  # why it is rejected, if it is
+    relation: Json | None = None  # the rows that `obtain` was asked about
 
 
 @overload
@@ -171,7 +173,7 @@ def verify(source: Result | Json | PathLike | list[Result] | list[Json]) -> str 
 
 
 def _accepted(verification: Verification) -> str:
-    place, _, verdict, complaint = verification
+    place, _, verdict, complaint, _ = verification
     if complaint:
         raise Rejected(f"{place}: {complaint}" if place else complaint)
     return verdict
@@ -186,29 +188,37 @@ def verifications(path: PathLike) -> Iterator[Verification]:
 
 
 def _verification(record: Json, place: Place | None) -> Verification:
-    stated, question, obtain = record.get("verdict"), None, "relation" in record
-    verdicts = ("obtainable", "not-obtainable", "unknown") if obtain else tuple(Verdict)
     try:
-        if not obtain:
-            question = read_question(record)
-        if stated not in verdicts:
-            raise Rejected(f"'verdict' is not one of {', '.join(verdicts)}")
-    except (Rejected, RecursionError) as error:
+        question, relation, stated = _claim(record)
+    except (Rejected, TypeError, RecursionError) as error:
         hint = "save the output of `cieq check --json` as it is"
         raise InputError(f"the result is malformed: {error!s:.200}", place, hint) from None
-    found = verdict = verdicts[verdicts.index(stated)]
     try:
-        if verdict != Verdict.UNKNOWN:
-            found = _established(record, question)
+        if stated == Verdict.UNKNOWN:
+            found = stated
+        elif relation is None:
+            found = checker.check(question, record.get("certificate"))
+        else:
+            from cieq.kernel.obtainability import check_obtain
+
+            found = check_obtain(record)
+        complaint = "" if found == stated else f"the certificate shows {found}, not {stated}"
     except (Rejected, RecursionError) as error:
-        return Verification(place, question, verdict, f"{error!s:.200}")
-    complaint = "" if found == verdict else f"the certificate shows {found}, not {verdict}"
-    return Verification(place, question, verdict, complaint)
+        complaint = f"{error!s:.200}"
+    return Verification(place, question, stated, complaint, relation)
 
 
-def _established(record: Json, question: Question | None) -> str:
-    if question is not None:
-        return checker.check(question, record.get("certificate"))
-    from cieq.kernel.obtainability import check_obtain
+def _claim(record: Json) -> tuple[Question, Json | None, str]:
+    """The question, its relation if it has one, and the verdict that the record states."""
+    verdicts: list[str]
+    if "relation" in record:
+        from cieq.kernel.obtainability import Obtainability
 
-    return check_obtain(record)
+        question = read_question({**record, "goal": {"or": []}, "semantics": "probabilistic"})
+        read_table(record["relation"], question.variables, weighted=False)
+        verdicts = list(Obtainability)
+    else:
+        question, verdicts = read_question(record), list(Verdict)
+    if record.get("verdict") not in verdicts:
+        raise Rejected(f"'verdict' is not one of {', '.join(verdicts)}")
+    return question, record.get("relation"), verdicts[verdicts.index(record["verdict"])]

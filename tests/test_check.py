@@ -97,7 +97,7 @@ def test_the_json_record(run):
 def test_exit_codes(run, unsure, problem, code):
     outcome = run("check", "-", stdin=problem)
     assert outcome.exit_code == code
-    assert outcome.stderr.startswith("error: ") == (code == 2) == (not outcome.stdout)
+    assert outcome.stderr.startswith("error: <stdin>:") == (code == 2) == (not outcome.stdout)
 
 
 @pytest.mark.parametrize(

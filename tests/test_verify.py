@@ -103,6 +103,17 @@ def test_malformed_files(run, text, message):
     assert outcome.stderr.startswith("error: ") and f":{message}" in outcome.stderr
 
 
+def test_a_result_of_obtain_is_verified_too(run, tmp_path):
+    (tmp_path / "rows.csv").write_text("A,B\n0,0\n1,1\n")
+    outcome = run("obtain", tmp_path / "rows.csv", "-", "--json", stdin="given A _||_ B")
+    record = json.loads(outcome.stdout)
+    shown = run("verify", "-", stdin=lines(record)).stdout
+    assert "weights on 2 rows of A, B   NOT OBTAINABLE\n    given A ⊥ B" in shown
+    changes = [{}, {"verdict": "obtainable"}, {"relation": None}]
+    codes = [run("verify", "-", stdin=lines({**record, **c})).exit_code for c in changes]
+    assert codes == [0, 1, 2]
+
+
 def test_no_search_is_loaded(saved):
     command = [sys.executable, "-X", "importtime", "-m", "cieq", "verify", "-"]
     done = subprocess.run(

@@ -19,7 +19,7 @@ from cieq.kernel.statements import (
 from cieq.language.names import spell
 
 _LONG = 8  # more names than this are abbreviated for people
-_MAX_SHOWN_EDGES = 12
+_MAX_SHOWN_EDGES = 24
 
 
 class _Signs(NamedTuple):

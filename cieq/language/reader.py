@@ -42,11 +42,7 @@ def read_problems(
 ) -> list[Problem]:
     """The problems of a file, or of standard input for "-"."""
     text = files.read_text(path, MAX_BYTES)
-    return parse_problems(text, file_label(path), semantics, load_dag=load_dag)
-
-
-def file_label(path: files.PathLike) -> str:
-    return "<stdin>" if path == "-" else os.fspath(path)
+    return parse_problems(text, files.file_label(path), semantics, load_dag=load_dag)
 
 
 def is_problem_text(text: str) -> bool:

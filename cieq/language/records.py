@@ -6,14 +6,13 @@ from collections.abc import Iterator
 from cieq import files
 from cieq.errors import InputError, Place
 from cieq.kernel.data import Json
-from cieq.language.reader import file_label
 
 MAX_BYTES = 512 << 20
 HINT = "a results file holds the lines of `cieq check --json`, one result on each"
 
 
 def read_records(path: files.PathLike) -> Iterator[tuple[Place, Json]]:
-    file, text = file_label(path), files.read_text(path, MAX_BYTES)
+    file, text = files.file_label(path), files.read_text(path, MAX_BYTES)
     if not text.strip():
         raise InputError("there is no result here", Place(file, 1, 1), HINT)
     for number, line in enumerate(text.split("\n"), 1):

@@ -128,8 +128,8 @@ def _open_path(
     yield f"In the {type(graph).__name__.lower()} of {cited([i], problem)}, the {kind} "
     yield from (Math(named(1 << walk[0], problem) + "".join(onward)), " is open")
     if colliders := [named(1 << v, problem) for v in dict.fromkeys(walk) if goal.given >> v & 1]:
-        yield f", since the condition holds its collider{'s' * (len(colliders) > 1)} "
-        yield from listed(colliders)
+        yield f", since the condition holds its collider{'s' * (len(colliders) > 1)}"
+        yield from (" ", *listed(colliders)) if len(colliders) <= _MAX_LISTED else ()
     yield "."
     if hidden := [named(1 << v, problem) for v in dict.fromkeys(walk) if problem.hidden >> v & 1]:
         yield from (" ", *listed(hidden))
@@ -180,7 +180,8 @@ def _ranks(problem: Problem, code: Linear, statement: Independence | Join) -> li
             code.prime**rank if code.prime ** min(rank, 20) < 10**6 else f"{code.prime}^{{{rank}}}"
         )
 
-    text = ["for each value of ", named(z, problem), ", "] if z else []
+    condition = named(z, problem) if z.bit_count() == 1 else "the condition"
+    text = ["for each value of ", condition, ", "] if z else []
     text += [named(x, problem), " takes ", values(x), " values"]
     if x != y:
         text += [" and ", named(y, problem), " takes ", values(y), ", but only "]
@@ -213,22 +214,16 @@ def _zeros(problem: Problem, network: NoisyXor, statement: Independence | Join) 
         return " = ".join([*(named(1 << v, problem) for v in members(mask)), "0"])
 
     def event(mask: int) -> str:
-        return f"P({zero(mask & ~z)} | {zero(z)})" if z else f"P({zero(mask)})"
+        return f"P({zero(mask & ~z)})"
 
     both, product = chance(x | y), chance(x) * chance(y)
     left, right = event(x | y), f"{event(x)} · {event(y)}"
+    condition = Math(zero(z)) if z.bit_count() <= _MAX_LISTED else "that the condition is all 0"
+    given = ["given ", condition, ", we have "] if z else []
     if max(both.denominator, product.denominator) < 10**_MAX_DIGITS:
-        return [Math(f"{left} = {both}"), ", but ", Math(f"{right} = {product}"), "."]
+        return [*given, Math(f"{left} = {both}"), ", but ", Math(f"{right} = {product}"), "."]
     gap = abs(both - product)
     rounded = Context(prec=2, Emin=MIN_EMIN).divide(gap.numerator, gap.denominator)
     digits, _, exponent = f"{rounded:e}".partition("e")
     about = Math(f"{digits} · 10^{{{int(exponent)}}}")
-    return [
-        "in exact arithmetic, ",
-        Math(left),
-        " and ",
-        Math(right),
-        " differ by about ",
-        about,
-        ".",
-    ]
+    return [*given, Math(f"{left} ≠ {right}"), ". The exact difference is about ", about, "."]

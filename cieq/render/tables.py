@@ -1,5 +1,6 @@
 """A counter-example that is a table, with the rows where a statement fails."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import islice
@@ -24,13 +25,16 @@ class TableView:
     def __init__(self, problem: Problem, data: Json, table: witnesses.Table) -> None:
         self.problem, self.table, self.weights = problem, table, data.get("weights")
         indices = (problem.variables.index[name] for name in data["columns"])
-        every = dict(zip(indices, zip(*data["rows"], strict=True), strict=True))
-        self.columns = {v: every[v] for v in members(table.varying)}
+        zeros = (0,) * len(table.rows)
+        self.columns = defaultdict(
+            lambda: zeros, zip(indices, zip(*data["rows"], strict=True), strict=True)
+        )
         self.marked: set[int] = set()
-        self.mentioned = self.conditions = 0
+        self.mentioned = self.conditions = self.concerned = 0
 
     def failure(self, statement: Independence | Join) -> list[str]:
         """Where the statement fails. The rows concerned are marked."""
+        self.concerned |= statement.scope
         if isinstance(statement, Join):
             return self._spurious(statement)
         x, y, z = statement
@@ -54,11 +58,9 @@ class TableView:
             return [rows, *agree, " differ on ", named(differing, self.problem), "."]
         left, right, given = self._event(x, i), self._event(y, j), self._event(z, i)
         if pxyz is None:
-            return [
-                *(["where ", given, ", "] if given else []),
-                *(left, f" occurs (row {i + 1}) and ", right, f" occurs (row {j + 1})"),
-                ", but never together.",
-            ]
+            verb, condition = ("", [" each occur with ", given]) if given else (" occurs", [])
+            pair = [left, f"{verb} (row {i + 1}) and ", right, f"{verb} (row {j + 1})"]
+            return [*pair, *condition, ", but never together."]
         bar = f" | {given}" if given else ""
         both, one, other = (Fraction(p, pz) for p in (pxyz, pxz, pyz))
         return [
@@ -108,14 +110,13 @@ class TableView:
         size = len(self.table.rows)
         kept = [i for i in range(size) if i < _MAX_ROWS or i in self.marked]
         weights = [self.weights] if self.weights else []
-        yield Table(
-            ["row", *map(self._name, shown), *["probability"] * len(weights)],
-            [
-                [str(i + 1), *(_value(self.columns[v][i]) for v in shown), *(w[i] for w in weights)]
-                for i in kept
-            ],
-            {position for position, i in enumerate(kept) if i in self.marked},
-        )
+        header = ["row", *map(self._name, shown), *["probability"] * len(weights)]
+        rows = [
+            [str(i + 1), *(_value(self.columns[v][i]) for v in shown), *(w[i] for w in weights)]
+            for i in kept
+        ]
+        if shown:
+            yield Table(header, rows, {k for k, i in enumerate(kept) if i in self.marked})
         if len(kept) < size:
             yield Paragraph(f"The other {size - len(kept):,} rows are in the JSON certificate.")
         if recipe := list(self._recipe(shown)):
@@ -126,11 +127,15 @@ class TableView:
 
     def _grouped(self) -> tuple[list[int], dict[int, int]]:
         """The columns to show, and for some of them the equal ones that are left out."""
-        if len(self.columns) <= _MAX_UNGROUPED:
-            return list(self.columns), {}
-        first = {self.columns[v]: v for v in reversed([*members(self.mentioned), *self.columns])}
+        varying = list(members(self.table.varying))
+        if len(varying) <= _MAX_UNGROUPED:
+            # In a small table, the goal's constant columns help to see it fail.
+            full = list(members(self.table.varying | self.concerned))
+            return (full if len(full) <= _MAX_VALUES else varying), {}
+        first = {self.columns[v]: v for v in reversed([*members(self.mentioned), *varying])}
         shown, copies = [], dict[int, int]()
-        for v, column in self.columns.items():
+        for v in varying:
+            column = self.columns[v]
             if first[column] == v or self.mentioned >> v & 1:
                 shown.append(v)
             else:
@@ -141,7 +146,8 @@ class TableView:
         # Later columns get the formulas, so effects go after causes, and a condition goes last.
         dags = (p.statement for p in self.problem.premises if isinstance(p.statement, Dag))
         depth = {v: k for dag in dags for k, v in enumerate(dag.parents)}
-        order = sorted(shown, key=lambda v: (depth.get(v, 0), self.conditions >> v & 1))
+        varying = (v for v in shown if self.table.varying >> v & 1)
+        order = sorted(varying, key=lambda v: (depth.get(v, 0), self.conditions >> v & 1))
         columns = {str(self._name(v)): self.columns[v] for v in order}
         if made := recipes(dict(columns)):
             free = {name: len(set(column)) for name, column in columns.items() if name not in made}
