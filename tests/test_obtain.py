@@ -3,7 +3,6 @@
 import json
 import subprocess
 from copy import deepcopy
-from fractions import Fraction
 from itertools import product
 from pathlib import Path
 from time import perf_counter
@@ -42,7 +41,7 @@ def budget():
 def records():
     found = {
         "table": cieq.obtain(digits("A, B, C", "000 001 010 100 110"), ["A _||_ B"]),
-        "missing-row": cieq.obtain(CORNER, ["A _||_ B"]),
+        "missing-row": cieq.obtain(CORNER, "A _||_ B"),
         "polynomial": cieq.obtain(FIGURE_3, STUDENY),
         "consequence": cieq.obtain(FIGURE_3, STUDENY, by="consequence"),
         "forced": cieq.obtain(digits("A, B", "00 01"), ["not A _||_ B"]),
@@ -92,7 +91,7 @@ ALL_FOUR = [[0, 0], [0, 1], [1, 0], [1, 1]]
         ("polynomial", "certificate terms 0 times", "1/2", "whole number"),
         ("polynomial", "certificate terms 0 monomial", [6], "weights of rows"),
         ("polynomial", "certificate terms 0 statement", A3_A4, "no part"),
-        ("polynomial", "certificate terms 0 monomial", [0] * 10**6, "too large"),
+        ("polynomial", "certificate terms 0 monomial", [0] * 6_000_000, "too large"),
         ("polynomial", "certificate equals 0 times", "-1", "not positive"),
         ("polynomial", "certificate equals 0 times", "0", "not positive"),
         ("polynomial", "certificate terms", [], "does not equal"),
@@ -190,9 +189,11 @@ def test_every_kind_of_premise(relation, premises, kind):
 def test_a_large_relation_is_fitted():
     rows = [(a, b, c) for a, b in product(range(30), repeat=2) for c in range(1 + (a * b) % 5)]
     result = cieq.obtain(Relation("A, B, C", rows), ["A _||_ B"])
-    assert set(result.distribution.marginalize("A, B").weights) == {Fraction(1, 900)}
+    p = result.distribution.marginalize("A, B")
+    assert p == p.marginalize("A") @ p.marginalize("B")
 
 
+@pytest.mark.filterwarnings("ignore::cieq.Notice")
 def test_the_certificate_keeps_the_values_as_typed(tmp_path):
     (tmp_path / "r.csv").write_text("B,A\n007,red\n7,red\n7.0,=1+1\n")
     certificate = cieq.obtain(tmp_path / "r.csv", "variables A, B\ngiven B -> A").certificate
@@ -317,7 +318,13 @@ def test_theorem_10_builds_a_distribution_where_random_rows_fail():
 
 def test_theorem_10_needs_a_divergence_and_a_true_counter_example():
     assert "semantics agree" in str(cieq.theorem10(["A _||_ B, C"], "A _||_ B"))
-    problem = cieq.parse(STUDENY)
     for rows, message in [("0000", "satisfies the goal"), ("0000 1111", "violates the premise")]:
         with pytest.raises(InputError, match=message):
-            cieq.theorem10(problem, "A3 _||_ A4", relation=digits("A1, A2, A3, A4", rows))
+            cieq.theorem10(STUDENY, "A3 _||_ A4", relation=digits("A1, A2, A3, A4", rows))
+
+
+def test_the_theorem_10_command(run):
+    outcome = run("theorem10", STUDENY, "--relation", FIGURE_3)
+    assert outcome.exit_code == 0
+    assert outcome.stdout.count("NOT OBTAINABLE") == 2
+    assert run("theorem10", STUDENY, "--timeout", "0").exit_code == 2

@@ -128,11 +128,11 @@ def test_csv_reads_back_unchanged_and_holds_no_formula(tmp_path, data, width):
                 assert text[0] not in "=+-@\t\r" or float(text)
 
 
-def test_repeats_and_gaps_are_noticed(tmp_path):
-    (tmp_path / "r.csv").write_text("A,B\n0,\n0,\n")
+def test_repeats_gaps_and_lookalikes_are_noticed(tmp_path):
+    (tmp_path / "r.csv").write_text("A,B\n0,\n0,\n0.0,x\n")
     with pytest.warns(Notice) as notices:
-        assert Relation.read_csv(tmp_path / "r.csv").rows == ((0, ""),)
-    assert len(notices) == 2
+        assert Relation.read_csv(tmp_path / "r.csv").rows == ((0, ""), ("0.0", "x"))
+    assert len(notices) == 3
 
 
 @pytest.mark.parametrize("library", ["pandas", "polars"])

@@ -13,7 +13,7 @@ from cieq.kernel.checker import Verdict, read_factors
 from cieq.kernel.statements import Independence, Not, Or, Question, Semantics, members
 from cieq.kernel.witnesses import Linear, Table, Witness, coded
 from cieq.language import Goal, Problem, make_problem, source
-from cieq.relations.obtaining import Obtained, check_fit, obtain
+from cieq.relations.obtaining import Obtained, Premises, check_fit, check_timeout, obtain, resolved
 from cieq.relations.relation import ProbabilisticRelation, Relation
 from cieq.relations.satisfaction import refuse_joins
 from cieq.result import Result
@@ -58,7 +58,7 @@ class Divergence(NamedTuple):
 
 
 def theorem10(
-    premises: Iterable[str] | Problem,
+    premises: Premises,
     goal: str | Goal,
     *,
     variables: str | Iterable[str] | None = None,
@@ -71,23 +71,23 @@ def theorem10(
     """
     from cieq.engine import Reasoner
 
-    problem = _problem(premises, goal, variables)
+    check_timeout(timeout)
+    problem = _problem(resolved(premises), goal, variables)
     reasoner = Reasoner(problem.variables, tuple(p.statement for p in problem.premises))
-    found = Divergence(
-        *(
-            Result(problem, asked, question, reasoner.decide(*question[2:], timeout=timeout))
-            for asked, question in problem.questions()
-        )  # type: ignore[arg-type]
+    probabilistic, relational = (
+        Result(problem, asked, q, reasoner.decide(q.goal, q.semantics, timeout=timeout))
+        for asked, q in problem.questions()
     )
+    found = Divergence(probabilistic, relational)
     if found.outcome == "reversed":
-        return found._replace(distribution=_witness(found.probabilistic))
+        return found._replace(distribution=_witness(probabilistic))
     if not found.applies:
         return found
     if relation is None:
-        relation = _witness(found.relational).support()
+        relation = _witness(relational).support()
     else:
         _check_counter_example(relation, problem)
-    question = found.probabilistic.question
+    question = probabilistic.question
 
     def varying() -> Iterator[ProbabilisticRelation]:
         """Distributions that satisfy the premises, each with a variable that is not constant."""

@@ -20,8 +20,11 @@ from cieq.relations.obstacles import Obstacles
 from cieq.relations.relation import ProbabilisticRelation, Relation
 from cieq.relations.satisfaction import refuse_joins
 from cieq.relations.sources import WEIGHT_NAMES, read_csv
+from cieq.relations.weights import MAX_BITS
 from cieq.search.budget import Budget, OutOfTime, OutOfWork
 from cieq.search.weights import MAX_ROWS, Weighting
+
+Premises = Problem | PathLike | Iterable[str]
 
 METHODS = ("weights", "missing-row", "polynomial", "consequence")
 _MAX_DEGREE = 6
@@ -84,7 +87,7 @@ class Obtained:
 
 def obtain(
     relation: Relation | ProbabilisticRelation | PathLike,
-    premises: Problem | PathLike | Iterable[str],
+    premises: Premises,
     *,
     by: str | None = None,
     timeout: float = 10.0,
@@ -94,11 +97,10 @@ def obtain(
     The relation may be a CSV file or a data frame, and the premises a problem or its file.
     `by` allows only one of METHODS.
     """
-    if not isinstance(timeout, int | float) or not timeout > 0:
-        raise InputError(f"the time limit is {timeout!r}", None, "give a number of seconds above 0")
+    check_timeout(timeout)
     if by is not None and by not in METHODS:
         raise InputError(f"there is no method {by!r}", None, f"use one of {', '.join(METHODS)}")
-    problem = one_problem(premises) if isinstance(premises, str | os.PathLike) else premises
+    problem = resolved(premises)
     rows = _relation(relation, problem)
     if not isinstance(problem, Problem):
         problem = make_problem(problem, variables=rows.columns)
@@ -112,9 +114,18 @@ def obtain(
     return obtained
 
 
-def one_problem(source: PathLike) -> Problem:
-    """The only problem of a file or a text."""
+def check_timeout(timeout: object) -> None:
+    if not isinstance(timeout, int | float) or not timeout > 0:
+        raise InputError(f"the time limit is {timeout!r}", None, "give a number of seconds above 0")
+
+
+def resolved(source: Premises) -> Problem | Iterable[str]:
+    """The only problem of a file or a text. Statements stay as they are."""
+    if not isinstance(source, str | os.PathLike):
+        return source
     text = isinstance(source, str) and is_problem_text(source)
+    if isinstance(source, str) and not (text or source.endswith(".cieq") or os.path.exists(source)):
+        return [source]
     first, *others = parse_problems(str(source)) if text else read_problems(source)
     if others:
         message = f"one problem is needed, and there are {len(others) + 1}"
@@ -183,14 +194,13 @@ def _search(
     hints = [goal.statement for goal in problem.goals if isinstance(goal.statement, Independence)]
 
     def as_table(weights: list[int] | None) -> Json | None:
-        if weights is None:
+        if weights is None or (total := sum(weights)).bit_length() > MAX_BITS:
             return None
-        total = sum(weights)
         texts = [str(Fraction(weight, total)) for weight in weights]
         return {"kind": "table", **_written(relation), "weights": texts}
 
     def steps() -> Iterator[tuple[str, Callable[[Budget], Json | None], float]]:
-        """Each with its share of the work, and of the time left. Cheap and readable ones come first."""
+        """Cheap and readable ones first, each with its share of the work and of the time left."""
         yield "weights", lambda budget: as_table(weighting.fit(budget)), 1
         yield "polynomial", partial(obstacles.polynomial, 2), 0.3
         yield "weights", lambda budget: as_table(weighting.approximate(budget)), 0.5

@@ -12,7 +12,15 @@ from cieq.kernel.statements import Variables
 from cieq.kernel.witnesses import Table, coded
 from cieq.relations.satisfaction import Satisfaction, ci_equations, satisfaction
 from cieq.relations.sources import Origin, Row, Source, csv_text, read_csv, read_frame
-from cieq.relations.weights import Weight, normalized, read_weight, tidy, weight_text
+from cieq.relations.weights import (
+    Weight,
+    exact,
+    normalized,
+    read_exact,
+    read_weight,
+    tidy,
+    weight_text,
+)
 
 Columns = str | Iterable[str]
 MAX_ROWS = 5_000_000  # of a join or a product
@@ -136,7 +144,7 @@ class Relation(_Rows):
 
     @classmethod
     def from_source(cls, source: Source) -> "Relation":
-        relation = cls(*source)
+        relation = cls(*source.noticed())
         if repeats := len(source.rows) - len(relation):
             text = f"a relation is a set, so repeated rows count once ({repeats} dropped)"
             warnings.warn(f"{source.origin.file}: {text}", Notice, stacklevel=3)
@@ -211,8 +219,18 @@ class ProbabilisticRelation(_Rows):
             if first.setdefault(row, k) != k:
                 message = f"this row repeats {origin.name(first[row])}"
                 raise InputError(message, origin.place(k), "merge the two and add their weights")
-        exact = [read_weight(weight, origin.place(k)) for k, weight in enumerate(given)]
-        self.weights = tuple(normalized(exact, normalize, origin.place()))
+        read = [read_weight(weight, origin.place(k)) for k, weight in enumerate(given)]
+        self.weights = tuple(normalized(read, normalize, origin.place()))
+
+    @classmethod
+    def _derived(
+        cls, columns: Iterable[str], rows: Iterable[Row], weights: Iterable[Weight]
+    ) -> "ProbabilisticRelation":
+        """A result of the algebra, which is valid by construction."""
+        derived = cls.__new__(cls)
+        derived.columns, derived.origin = tuple(columns), Origin()
+        derived.rows, derived.weights = tuple(rows), tuple(weights)
+        return derived
 
     @classmethod
     def read_csv(
@@ -232,7 +250,8 @@ class ProbabilisticRelation(_Rows):
     def from_source(
         cls, source: Source, weight: str | None, normalize: bool
     ) -> "ProbabilisticRelation":
-        (columns, rows, origin), weights = source.split(weight)
+        table, weights = source.split(weight)
+        columns, rows, origin = table.noticed()
         return cls(columns, rows, weights, normalize=normalize, origin=origin)
 
     def write_csv(self, path: files.PathLike, weight: str = "weight") -> None:
@@ -260,7 +279,8 @@ class ProbabilisticRelation(_Rows):
             return NotImplemented
         if {*self.columns} != {*other.columns}:
             return False
-        return self._weight_of == dict(zip(other.cut(self.columns), other.weights, strict=True))
+        mine, theirs = self._weight_of, zip(other.cut(self.columns), other.weights, strict=True)
+        return len(self) == len(other) and not any(tidy(w - mine.get(r, 0)) for r, w in theirs)
 
     def __hash__(self) -> int:
         return hash(self.support())
@@ -281,7 +301,7 @@ class ProbabilisticRelation(_Rows):
         totals: dict[Row, Weight] = {}
         for row, weight in zip(self.cut(names), self.weights, strict=True):
             totals[row] = totals.get(row, 0) + weight
-        return ProbabilisticRelation(names, totals)
+        return self._derived(names, totals, map(tidy, totals.values()))
 
     marginalise = marginalize
 
@@ -292,7 +312,9 @@ class ProbabilisticRelation(_Rows):
         if on and common != self.marginalize(on):
             message = f"the two have different marginals on {', '.join(on)}"
             raise InputError(message, None, "⊗ divides by p(z), so they must agree on it")
-        given = [tidy(w / common[z]) for z, w in zip(other.cut(on), other.weights, strict=True)]
+        given = [
+            w / common._weight_of[z] for z, w in zip(other.cut(on), other.weights, strict=True)
+        ]
         return self._multiplied(other, on, given)
 
     __matmul__ = join
@@ -307,11 +329,11 @@ class ProbabilisticRelation(_Rows):
     ) -> "ProbabilisticRelation":
         columns, pairs = self._pairs(other, on)
         weights = [self.weights[i] * factors[j] for i, j in pairs.values()]
-        return ProbabilisticRelation(columns, pairs, weights)
+        return self._derived(columns, pairs, map(exact, weights))
 
     def subs(self, values: Mapping[Any, object]) -> "ProbabilisticRelation":
         """With values for symbols, which are given as themselves or by name."""
-        named = {str(symbol): read_weight(value) for symbol, value in values.items()}
+        named = {str(symbol): read_exact(value) for symbol, value in values.items()}
         weights = [
             w.subs({s: named.get(str(s), s) for s in w.free_symbols}) if hasattr(w, "subs") else w
             for w in self.weights

@@ -11,7 +11,7 @@ from cieq.kernel.witnesses import Table
 from cieq.language import parse_statement, show
 from cieq.language.grammar import plain_parts
 from cieq.relations.sources import Row
-from cieq.relations.weights import Weight, comparable, tidy
+from cieq.relations.weights import Weight, comparable, exact
 from cieq.search.equations import equations, independences
 
 if TYPE_CHECKING:
@@ -85,7 +85,7 @@ def _violations(
     relation: "_Rows", weights: Sequence[Weight] | None, table: Table, statement: Plain
 ) -> Iterator[Violation]:
     variables = Variables(relation.columns)
-    exact = Table(table.width, table.rows, weights)
+    weighted = Table(table.width, table.rows, weights)
     for part in [statement] if isinstance(statement, Join) else independences(table, statement):
         if table.satisfies(part):
             continue
@@ -103,10 +103,10 @@ def _violations(
             clash = len(cell) < len(values)
             violation = Violation(text, tuple(dict.fromkeys(rows)), None if clash else cell)
             if weights and isinstance(part, Independence):
-                xz, yz = (exact.marginal(s)[key] for s, key in zip(sides, keys, strict=True))
-                z = exact.marginal(part.given)[keys[0] & table.spread(part.given)]
-                xyz = None if clash else exact.marginal(part.scope).get(keys[0] | keys[1])
-                weight, expected = tidy(xyz or Fraction(0)), tidy(xz * yz / z)
+                xz, yz = (weighted.marginal(s)[key] for s, key in zip(sides, keys, strict=True))
+                z = weighted.marginal(part.given)[keys[0] & table.spread(part.given)]
+                xyz = None if clash else weighted.marginal(part.scope).get(keys[0] | keys[1])
+                weight, expected = exact(xyz or Fraction(0)), exact(xz * yz / z)
                 violation = violation._replace(weight=weight, expected=expected)
             yield violation
 

@@ -6,6 +6,8 @@ import os
 import re
 import warnings
 from collections.abc import Hashable, Iterable, Sequence
+from contextlib import suppress
+from decimal import Decimal, InvalidOperation
 from typing import Any, NamedTuple
 
 from cieq.csv_layout import read_rows
@@ -60,6 +62,20 @@ class Source(NamedTuple):
         rows = [row[:k] + row[k + 1 :] for row in self.rows]
         return Source(columns, rows, self.origin), [row[k] for row in self.rows]
 
+    def noticed(self) -> "Source":
+        """Point out values that count as their own, where the writer may not have meant it."""
+        for k, name in enumerate(self.columns if self.origin.file else ()):
+            values, numbers = dict.fromkeys(row[k] for row in self.rows), dict[Decimal, Hashable]()
+            doubts = ["an empty cell counts as a value"] * ("" in values)
+            for value in values:
+                with suppress(InvalidOperation, TypeError):
+                    if (first := numbers.setdefault(Decimal(str(value)), value)) != value:
+                        doubts.append(f"{first} and {value} count as different values")
+            for doubt in doubts[:2]:
+                text = f"{self.origin.file}: in column '{name}', {doubt}"
+                warnings.warn(text, Notice, stacklevel=4)
+        return self
+
 
 def read_csv(path: PathLike) -> Source:
     columns, records = read_rows(path)
@@ -67,10 +83,6 @@ def read_csv(path: PathLike) -> Source:
     texts = {text for record in records for text in record.values}
     values = {text: int(text) if _INTEGER.fullmatch(text) else _unguarded(text) for text in texts}
     rows = [tuple(map(values.__getitem__, record.values)) for record in records]
-    if "" in values:
-        first = next(k for k, row in enumerate(rows) if "" in row)
-        text = f"{origin.place(first)}: an empty cell counts as a value of its own"
-        warnings.warn(text, Notice, stacklevel=3)
     return Source([_unguarded(name) for name in columns], rows, origin)
 
 

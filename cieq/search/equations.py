@@ -50,9 +50,12 @@ def independences(table: Table, statement: Plain) -> list[Independence]:
 
 
 def cell_equations(table: Table, statement: Independence) -> Iterator[Equation]:
-    """One equation for each cell, but none that all weights satisfy."""
+    """One equation for each cell, but none that all weights satisfy, or that the others give."""
     sets = Table(table.width, table.rows, [1 << i for i in range(len(table.rows))])
     for _, _, (xyz, z, xz, yz) in sets.cells(statement):
+        # Within a z, the equations of one x sum to 0, and so do those of one y.
+        if (xz | yz) >> z.bit_length() - 1:
+            continue
         a = xyz or 0
         equation = Equation(a, xz & ~a, yz & ~a, z & ~(xz | yz), statement)
         if (equation.a and equation.d) or (equation.b and equation.c):

@@ -5,7 +5,7 @@ a·d = b·c are pinned to simple fractions one by one, and the rest is solved ag
 Pins are linear, so once they leave a single line, exact elimination gives the weights.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import product
 from math import exp, gcd, log
@@ -19,6 +19,7 @@ from cieq.search.budget import Budget
 from cieq.search.equations import Equation
 
 Floats = NDArray[np.float64]
+Forms = NDArray[np.int_]  # each row numbers four sets of rows, and stands for log(a·d / b·c)
 
 _SOLVED = 1e-12
 _VIOLATED = 1e-3
@@ -28,6 +29,11 @@ _GRID = 20_000
 
 def _indicators(sets: Sequence[int], size: int) -> Floats:
     return np.array([[s >> i & 1 for i in range(size)] for s in sets], float).reshape(-1, size)
+
+
+def _odds(forms: Forms, logarithms: Floats) -> Floats:
+    a, b, c, d = logarithms[forms.T]
+    return np.asarray(a + d - b - c)
 
 
 def small_integers(
@@ -67,38 +73,31 @@ class Pinning:
         self.size, self.equations, self.budget = size, wanted, budget
         sets = [s for group in (wanted, *denied) for e in group for s in e[:4]]
         self.index = {s: k for k, s in enumerate(dict.fromkeys(sets + self._singles()))}
-        budget.spend(len(self.index) * (size + len(sets)) / 20)
+        budget.spend(len(self.index) * size / 10)
         self.sets = _indicators(list(self.index), size)
-        self.wanted = self._odds_ratios(wanted)
-        self.denied = [self._odds_ratios(group) for group in denied]
+        self.wanted = self._forms(e[:4] for e in wanted)
+        self.denied = [self._forms(e[:4] for e in group) for group in denied]
 
     def _singles(self) -> list[int]:
         return [1 << i for i in range(self.size)]
 
-    def _ratio(self, above: int, below: int) -> Floats:
-        """log(above / below), as a combination of the logarithms of all the sets."""
-        form = np.zeros(len(self.index))
-        form[[self.index[above], self.index[below]]] = 1, -1
-        return form
+    def _forms(self, quadruples: Iterable[Sequence[int]]) -> Forms:
+        return np.array([[self.index[s] for s in q] for q in quadruples], int).reshape(-1, 4)
 
-    def _odds_ratios(self, group: Sequence[Equation]) -> Floats:
-        forms = [self._ratio(e.a, e.c) - self._ratio(e.b, e.d) for e in group]
-        return np.array(forms).reshape(-1, len(self.index))
-
-    def _newton(self, point: Floats, forms: Floats, values: Floats) -> Floats | None:
+    def _newton(self, point: Floats, forms: Forms, values: Floats) -> Floats | None:
         errors: list[float] = []
         while np.ptp(point) < _SPREAD:
-            self.budget.spend(70 + len(forms) * self.size * (self.size + len(self.index)) / 5000)
+            self.budget.spend(90 + len(forms) * self.size * (1 + self.size / 50) / 100)
             weights = np.exp(point - point.max())
             totals = self.sets @ weights
-            residual = forms @ np.log(totals) - values
+            residual = _odds(forms, np.log(totals)) - values
             errors.append(float(np.linalg.norm(residual)))
             if errors[-1] < _SOLVED:
-                gaps = (np.abs(group @ np.log(totals)).max() for group in self.denied)
+                gaps = (np.abs(_odds(group, np.log(totals))).max() for group in self.denied)
                 return point if all(gap > _VIOLATED for gap in gaps) else None
             if len(errors) > 4 and errors[-1] > errors[-5] / 2:
                 break
-            slopes = forms @ (self.sets * weights / totals[:, None])
+            slopes = _odds(forms, self.sets * weights / totals[:, None])
             damping = np.eye(self.size) * (errors[-1] ** 2 / 100 + 1e-13)
             step = np.linalg.solve(slopes.T @ slopes + damping, slopes.T @ residual)
             point = point - step / max(1, np.abs(step).max())
@@ -114,8 +113,8 @@ class Pinning:
         for above, below in self._ratios(random):
             if len(space) == 1:
                 break
-            form = self._ratio(above, below)
-            for odds in _simple_fractions(exp(form @ np.log(self.sets @ np.exp(point)))):
+            form = self._forms([(above, below, 1, 1)])
+            for odds in _simple_fractions(exp(_odds(form, np.log(self.sets @ np.exp(point)))[0])):
                 pinned = np.vstack([forms, form]), np.append(values, log(odds))
                 if (moved := self._newton(point, *pinned)) is not None:
                     self.budget.spend(len(space) * self.size / 5)

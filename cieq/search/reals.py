@@ -45,7 +45,7 @@ def _main() -> None:
     except (OutOfWork, OutOfTime) as error:
         sys.exit(str(error) or "its budget ran out")
     if model is not None:
-        values = {declaration.name(): model[declaration] for declaration in model.decls()}
+        values = {each.name(): model[each] for each in model.decls() if not each.arity()}
         near = {name: v.approx(20) if hasattr(v, "approx") else v for name, v in values.items()}
         model = {name: str(value.as_fraction()) for name, value in near.items()}
     json.dump(model, sys.stdout)

@@ -9,6 +9,7 @@ from random import Random
 from cieq.kernel.obtainability import forces
 from cieq.kernel.statements import Not, Plain, members
 from cieq.kernel.witnesses import Table
+from cieq.numbers import over_common_denominator
 from cieq.search.budget import Budget, OutOfWork
 from cieq.search.equations import Equation, equations, independences
 
@@ -79,6 +80,7 @@ class Weighting:
     def _sweeps(self, weights: list[int], budget: Budget) -> Iterator[list[int]]:
         yield weights
         parts = [part for s in self.premises for part in independences(self.relation, s)]
+        longest = min(_MAX_BITS, 8 + self.size)
         for _ in range(2):
             table = self._table(weights)
             for part in parts:
@@ -90,9 +92,11 @@ class Weighting:
                 scale = {x | y: Fraction(px * py, p * pz) for x, y, (p, pz, px, py) in cells}
                 keep = table.spread(part.scope & table.varying)
                 pairs = zip(table.rows, weights, strict=True)
-                weights = whole([weight * scale[row & keep] for row, weight in pairs])
                 # Fitting that does not settle at once makes ever longer numbers.
-                if max(weights).bit_length() > min(_MAX_BITS, 8 + self.size):
+                if common_denominator(scale.values(), longest) is None:
+                    return
+                weights = whole([weight * scale[row & keep] for row, weight in pairs])
+                if max(weights).bit_length() > longest:
                     return
                 table = self._table(weights)
             yield weights
@@ -131,10 +135,18 @@ class Weighting:
         raise OutOfWork("sat, but with irrational weights only")
 
 
+def common_denominator(weights: Iterable[Fraction], bits: int) -> int | None:
+    """The least one, or None as soon as it is longer than this."""
+    common = 1
+    for denominator in {weight.denominator for weight in weights}:
+        if (common := lcm(common, denominator)).bit_length() > bits:
+            return None
+    return common
+
+
 def whole(weights: Sequence[Fraction]) -> list[int]:
     """The smallest whole numbers in the same proportions."""
-    common = lcm(*{weight.denominator for weight in weights})
-    numbers = [weight.numerator * (common // weight.denominator) for weight in weights]
+    numbers, _ = over_common_denominator(weight.as_integer_ratio() for weight in weights)
     divisor = gcd(*numbers)
     return [number // divisor for number in numbers]
 
