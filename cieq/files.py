@@ -9,9 +9,13 @@ from cieq.errors import InputError, Place
 PathLike = str | os.PathLike[str]
 
 
+def file_label(path: PathLike) -> str:
+    return "<stdin>" if path == "-" else os.fspath(path)
+
+
 def read_bytes(path: PathLike, limit: int) -> bytes:
     """The content of a file of at most `limit` bytes. "-" is standard input."""
-    place = Place(os.fspath(path))
+    place = Place(file_label(path))
     try:
         if path == "-":
             data = sys.stdin.buffer.read(limit + 1)
@@ -36,7 +40,7 @@ def decode(data: bytes, file: str) -> str:
 
 
 def read_text(path: PathLike, limit: int) -> str:
-    return decode(read_bytes(path, limit), os.fspath(path))
+    return decode(read_bytes(path, limit), file_label(path))
 
 
 def write(path: PathLike, content: str | bytes) -> None:

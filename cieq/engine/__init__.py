@@ -40,7 +40,7 @@ class Reasoner:
         self._consistency: dict[Semantics, Contest] = {}
 
     @cached_property
-    def _theory(self) -> Theory:
+    def theory(self) -> Theory:
         given = [(i, s) for i, s in enumerate(self.premises) if not isinstance(s, Not)]
         return Theory(
             len(self.variables.all), [_cited("given", "premise", *pair) for pair in given]
@@ -50,7 +50,7 @@ class Reasoner:
         start = perf_counter()
         deadline = start + timeout
         question = Question(self.variables, self.premises, goal, semantics)
-        targets, theory = question.targets, self._theory
+        targets, theory = question.targets, self.theory
         if semantics != Semantics.RELATIONAL and Join in map(type, question.assumptions + targets):
             raise InputError("a join has only the relational reading", hint="ask under relational")
 
@@ -84,11 +84,11 @@ class Reasoner:
         return Answer(verdict, certificate, seconds, contest.method(), None, contradictory)
 
     def _contradiction(self, semantics: Semantics, deadline: float) -> Contest | None:
-        """A proof of a denied premise from the others. It comes first, since users must hear of it."""
+        """A proof of a denied premise from the others, which users must hear of first."""
         if not self._denied:
             return None
         if semantics not in self._consistency:
-            contest = Contest(self._theory, self._denied, semantics, self._methods, deadline)
+            contest = Contest(self.theory, self._denied, semantics, self._methods, deadline)
             contest.run(_CONTRADICTION_ROUNDS)
             self._consistency[semantics] = contest
         contest = self._consistency[semantics]

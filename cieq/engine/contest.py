@@ -14,7 +14,7 @@ from cieq.search.task import Task
 from cieq.search.theory import Theory
 
 _FIRST_ROUND, _LAST_ROUND = 200, 200_000  # each share's work in a round, which doubles
-_FEW_BLOCKS_WORK, _MANY_BLOCKS_WORK = 1_000_000, 10_000
+_FEW_FACTS_WORK, _MANY_FACTS_WORK = 300_000, 10_000
 
 
 class Contest:
@@ -105,7 +105,7 @@ def _prefer_derivation(turns: Turns) -> None:
     """Another method won the race, but people would rather read a derivation."""
     if turns.method not in DERIVATIONS:
         for method in [m for m in turns.waiting.values() if m.name in DERIVATIONS]:
-            work = _FEW_BLOCKS_WORK if turns.task.core.size <= 6 else _MANY_BLOCKS_WORK
+            work = _FEW_FACTS_WORK if len(turns.task.facts) <= 12 else _MANY_FACTS_WORK
             with suppress(OutOfTime):
                 if turns.turn(method, max(work, sum(turns.spent.values()))):
                     return

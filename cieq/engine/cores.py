@@ -10,7 +10,7 @@ from cieq.search.proofs import Facts, Step, contract
 from cieq.search.task import Search, Task
 from cieq.search.theory import Theory
 
-_MAX_BLOCKS, _MAX_FRAMES, _MAX_REJOINED = 8, 200_000, 2_000
+_MAX_FACTS, _MAX_FRAMES, _MAX_REJOINED = 20_000, 200_000, 2_000
 
 
 def _rejoined(facts: Facts) -> Search[Facts]:
@@ -41,13 +41,13 @@ def _refined(frame: Frame, statement: Independence) -> Frame:
     return Frame(tuple(sorted([p & c for p in pieces for c in cuts if p & c])), context & z)
 
 
-def small_cores(task: Task, methods: Sequence[Method]) -> Search[Step | None]:
+def small_cores(task: Task, methods: Sequence[Method], sizes: range) -> Search[Step | None]:
     """Try the methods on each core, the smallest first. A core's counter-example only ends it."""
-    if not isinstance(goal := task.goal, Independence):
+    if not isinstance(goal := task.goal, Independence) or len(task.theory.facts) > _MAX_FACTS:
         return None
-    yield len(task.theory.facts)
-    whole = len(Frame.of([goal, *task.facts]).blocks)
-    if whole <= 4:
+    yield 3 * len(task.theory.facts)
+    whole = union([s.scope for s in (goal, *task.facts)]).bit_count()
+    if whole <= sizes.start:
         return None
     pool = yield from _rejoined(task.facts)
     start = Frame.of([goal])
@@ -55,7 +55,7 @@ def small_cores(task: Task, methods: Sequence[Method]) -> Search[Step | None]:
     while queue:
         size, frame = heappop(queue)
         scope = union(frame.blocks) | frame.context
-        if size >= 4:  # on three blocks, whatever is true has a derivation
+        if size in sizes:
             yield 40 + len(pool) / 2
             near = [
                 (s, step)
@@ -72,11 +72,11 @@ def small_cores(task: Task, methods: Sequence[Method]) -> Search[Step | None]:
                 yield from turns.in_order(most=1e6 if size == 4 else 5e4)
                 if isinstance(turns.outcome, Step):
                     return turns.outcome
-        yield 6 * len(pool) * max(1, size - 3)
+        yield 6 * len(pool)
         for statement in pool:
             if statement.scope & scope and len(seen) < _MAX_FRAMES:
                 finer = _refined(frame, statement)
-                if len(finer.blocks) < min(whole, _MAX_BLOCKS + 1) and finer not in seen:
+                if len(finer.blocks) < min(whole, sizes.stop) and finer not in seen:
                     seen.add(finer)
                     heappush(queue, (len(finer.blocks), finer))
     return None

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import reduce
 from math import gcd, prod
 
-from cieq.search.shrinking import shrink
 from cieq.kernel.data import Json
 from cieq.kernel.statements import Plain, Question, Semantics, Variables, members
 from cieq.kernel.witnesses import Linear, NoisyXor, Table, Witness, coded
 from cieq.search.sets import subsets
+from cieq.search.shrinking import shrink
 from cieq.search.theory import Theory
 
 _MAX_LISTED, _MAX_PRODUCT = 64, 1024  # rows, up to which a witness and a product become a table

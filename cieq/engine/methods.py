@@ -47,10 +47,30 @@ METHODS = [
     Method("ordered Markov statements", ordered_markov, ALL, share=4, suits=_large),
     Method("saturated statements", saturated, POSITIVE, share=4, suits=_large),
     Method("sparse entropy identity", sparse_identity, DISTRIBUTIONS, share=5, suits=_large),
-    Method("small cores", partial(small_cores, methods=_ON_A_CORE), ALL, share=8, suits=_large),
-    Method("open path in plain statements", implicit_path, ALL, share=4, suits=_large),
+    # On three blocks, whatever is true has a derivation.
+    Method(
+        "core of four blocks",
+        partial(small_cores, methods=_ON_A_CORE, sizes=range(4, 5)),
+        ALL,
+        share=8,
+        suits=_large,
+    ),
+    Method(
+        "open path in plain statements",
+        implicit_path,
+        ALL,
+        share=4,
+        suits=lambda task: task.positive or _large(task),
+    ),
     ENTROPY,
     CHASE,
+    Method(
+        "larger cores",
+        partial(small_cores, methods=_ON_A_CORE, sizes=range(5, 10)),
+        ALL,
+        delay=1600,
+        suits=_large,
+    ),
     *SLOW_REFUTERS,
 ]
 

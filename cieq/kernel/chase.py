@@ -1,10 +1,11 @@
 """The chase: from the goal's rows, the premises force the row that the goal asks for."""
 
 from collections.abc import Sequence
-from itertools import count
 
 from cieq.kernel.data import Json, field, item
 from cieq.kernel.statements import Independence, Join, Variables, require, union
+
+MAX_CELLS = 10_000_000
 
 
 def pattern(statement: Independence | Join) -> tuple[tuple[int, ...], int]:
@@ -20,20 +21,31 @@ class Tableau:
     """Rows of symbols, some of which have been found equal. A column is a set of variables."""
 
     def __init__(self, columns: list[int], goal: Independence | Join) -> None:
-        self.columns, self.goal, self._fresh = columns, goal, count(len(columns))
+        self.columns, self.goal = columns, goal
+        self.rows: list[list[int]] = []
         self._equal: dict[int, int] = {}
-        components, agreed = self._split(goal)
-        self.rows = [
-            [c if c in agreed and c in own else next(self._fresh) for c in range(len(columns))]
-            for own in components
-        ]
+        self._column = {column & -column: c for c, column in enumerate(columns)}
+        components, agreed = pattern(goal)
+        for own in components:
+            self._add({c: c for c in self._split(own & agreed)})
+        self._wanted = [(r, c) for r, own in enumerate(components) for c in self._split(own)]
 
-    def _split(self, statement: Independence | Join) -> tuple[list[set[int]], set[int]]:
-        components, agreed = pattern(statement)
-        sets = [{c for c, m in enumerate(self.columns) if m & s} for s in (*components, agreed)]
-        for columns, s in zip(sets, (*components, agreed), strict=True):
-            require(union(self.columns[c] for c in columns) == s, "a statement splits a column")
-        return sets[:-1], sets[-1]
+    def _split(self, mask: int) -> list[int]:
+        columns = []
+        while mask:
+            c = self._column.get(mask & -mask, -1)
+            require(c >= 0 and not self.columns[c] & ~mask, "a statement splits a column")
+            columns.append(c)
+            mask ^= self.columns[c]
+        return columns
+
+    def _add(self, symbols: dict[int, int]) -> None:
+        """A row with these symbols, and with new ones in its other columns."""
+        first = (len(self.rows) + 1) * len(self.columns)
+        require(first <= MAX_CELLS, "the chase is too large to check")
+        self.rows.append(list(range(first, first + len(self.columns))))
+        for c, symbol in symbols.items():
+            self.rows[-1][c] = symbol
 
     def value(self, symbol: int) -> int:
         while symbol in self._equal:
@@ -41,23 +53,20 @@ class Tableau:
         return symbol
 
     def apply(self, statement: Independence | Join, rows: Sequence[list[int]]) -> None:
-        components, agreed = self._split(statement)
+        components, agreed = pattern(statement)
         require(len(rows) == len(components), "a move needs one row for each component")
-        forced, merges = [], {}
-        for c in range(len(self.columns)):
-            values = {
-                self.value(row[c]) for row, own in zip(rows, components, strict=True) if c in own
-            }
-            require(len(values) < 2 or c not in agreed, "the rows of a move do not agree")
-            forced.append(min(values) if values else next(self._fresh))
-            merges.update({other: forced[c] for other in values if other != forced[c]})
-        self._equal.update(merges)
-        self.rows.append(forced)
+        forced: dict[int, int] = {}
+        for row, own in zip(rows, components, strict=True):
+            for c in self._split(own):
+                old, new = sorted(map(self.value, (forced.setdefault(c, row[c]), row[c])))
+                if old != new:
+                    require(not self.columns[c] & agreed, "the rows of a move do not agree")
+                    self._equal[new] = old
+        self._add({c: self.value(symbol) for c, symbol in forced.items()})
 
     def reached(self) -> int | None:
         """The first row that the goal asks for, if there is one."""
-        starts = zip(self.rows, self._split(self.goal)[0], strict=False)
-        wanted = {(c, self.value(row[c])) for row, own in starts for c in own}
+        wanted = {(c, self.value(self.rows[r][c])) for r, c in self._wanted}
         fits = (all(self.value(row[c]) == a for c, a in wanted) for row in self.rows)
         return next((i for i, fit in enumerate(fits) if fit), None)
 

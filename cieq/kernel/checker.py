@@ -4,7 +4,7 @@ A proof is a list of steps, and each step uses one of these rules:
 
     in every semantics    given, assumed, definition, separation, mutual independence, trivial,
                           symmetry, decomposition, weak union, contraction, augmentation,
-                          transitivity, union, replication
+                          transitivity, union, coalescence, replication
     for distributions     entropy, with Shannon's inequalities, the five conditional Ingleton
                           theorems, the double Markov lemma and the copy lemma
     for positive ones     intersection, constancy

@@ -84,6 +84,14 @@ def fd_union(s: Independence, a: Independence, b: Independence) -> bool:
     return a.given == b.given and transitivity(s, a, b)
 
 
+def coalescence(s: Independence, a: Independence, b: Independence) -> bool:
+    """X ⊥ Y | Z and Y, Z → C, for a C within X, give Z → C."""
+    return _is_fd(s, b) and any(
+        s.given == z and not s.left & ~(x & b.left) and not b.given & ~(y | z)
+        for x, y, z in _both_ways(a)
+    )
+
+
 def replication(s: Independence, a: Independence) -> bool:
     """Z → C gives C ⊥ anything | Z."""
     return _is_fd(a) and s.given == a.given and not (s.left & ~a.left and s.right & ~a.left)
@@ -101,5 +109,6 @@ RULES: dict[str, tuple[int, Callable[..., bool]]] = {
     "augmentation": (1, augmentation),
     "transitivity": (2, transitivity),
     "union": (2, fd_union),
+    "coalescence": (2, coalescence),
     "replication": (1, replication),
 }

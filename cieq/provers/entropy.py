@@ -1,12 +1,14 @@
 """Entropy identities for distributions: on all sets of a few blocks, or on a growing family."""
 
 from collections import Counter
+from itertools import combinations
 
 from cieq.kernel.entropy import information
-from cieq.kernel.statements import Independence
+from cieq.kernel.statements import Independence, members
 from cieq.provers.cone import MAX_INGLETON, cone, implied
 from cieq.provers.derivation import Closure, closure_of
 from cieq.provers.identities import Identities
+from cieq.search.budget import OutOfWork
 from cieq.search.proofs import Step, weaken
 from cieq.search.task import Search, Task
 
@@ -82,35 +84,45 @@ def full_identity(task: Task) -> Search[Step | None]:
     return found if isinstance(found, Step) else None
 
 
+def _terms(family: list[int], fds: bool, wanted: Counter[int]) -> Search[list[Independence]]:
+    """The terms whose four sets are in the family. `wanted` counts sets that would add one."""
+    present, terms = set(family), []
+    frequency = Counter(v for s in family for v in members(s))
+    shelves: dict[int, list[int]] = {}  # each set is under its rarest variable
+    for s in family:
+        shelves.setdefault(min(members(s), key=frequency.__getitem__, default=-1), []).append(s)
+    for top in family:
+        below = [s for v in (-1, *members(top)) for s in shelves.get(v, ()) if not s & ~top]
+        yield 5 + len(below) ** 2 / 10
+        for p, q in [(p, q) for p, q in combinations(below, 2) if p | q == top]:
+            if (bottom := p & q) not in present:
+                wanted[bottom] += 1
+            elif top not in (p, q):
+                terms.append(Independence(p ^ bottom, q ^ bottom, bottom))
+            elif fds:
+                terms.append(Independence(p ^ q, p ^ q, bottom))
+        if len(terms) > _MAX_TERMS:
+            raise OutOfWork
+    return terms
+
+
 def sparse_identity(task: Task) -> Search[Step | None]:
     """Start from the sets that the question mentions. While that fails, double the family with
     the sets that complete the most terms."""
     goal = task.goal
     assert isinstance(goal, Independence)
-    yield 5 * len(task.facts)
+    yield 5 * len(task.theory.facts)
     facts = task.facts
     mentioned = {s: None for fact in facts for s, _ in information(*fact)}
     family = list(mentioned | dict(information(*goal)))
     if len(family) > len(mentioned):  # then these sets alone seldom suffice
         yield _GROWTH_WORK
-    while len(family) <= _MAX_SETS:
-        terms, wanted = list[Independence](), Counter[int]()
-        present = set(family)
-        for i, p in enumerate(family):
-            yield 2 + i / 3
-            for q in [q for q in family[:i] if p | q in present or p & q in present]:
-                top, bottom = p | q, p & q
-                if top not in present or bottom not in present:
-                    wanted[bottom if top in present else top] += 1
-                elif bottom != p and bottom != q:
-                    terms.append(Independence(p ^ bottom, q ^ bottom, bottom))
-                elif task.theory.fds or goal.left & goal.right:
-                    terms.append(Independence(p ^ q, p ^ q, bottom))
-            if len(terms) > _MAX_TERMS or len(wanted) > 10 * _MAX_TERMS:
-                return None
-        yield 8 * len(terms)
+    while len(family) <= _MAX_SETS and sum(map(int.bit_count, family)) <= _MAX_TERMS:
+        wanted = Counter[int]()
+        terms = yield from _terms(family, bool(task.theory.fds or goal.left & goal.right), wanted)
         identities = Identities()
         for term in terms:
+            yield 8
             identities.add_nonnegative(term)
         for fact in facts:
             identities.add_zero(fact)
@@ -118,8 +130,15 @@ def sparse_identity(task: Task) -> Search[Step | None]:
             yield from identities.prove(goal, lambda s: weaken(facts[s], s), task.deadline)
         ):
             return step
-        if not wanted:
-            return None
         yield _GROWTH_WORK
+        present = set(family)
+        for i, p in enumerate(family):
+            yield 2 + i / 3
+            if len(wanted) < 5 * _MAX_TERMS:
+                wanted.update(
+                    [p | q for q in family[:i] if p & q in present and p | q not in present]
+                )
+        if not wanted:
+            break
         family += [s for s, _ in wanted.most_common(len(family))]
     return None

@@ -14,7 +14,7 @@ from cieq.search.shrinking import Shrunk, simpler
 from cieq.search.task import Search, Task
 
 _ORDERS = list(permutations(range(4)))
-_MAX_CHOICES = 2_000_000
+_MAX_CHOICES = 1_000_000
 
 
 @cache
@@ -111,12 +111,14 @@ def catalogue(task: Task) -> Search[Table | None]:
     yield 3 * len(task.theory.facts)
     statements = [goal, *task.facts]
     scope = union([x | y | z for x, y, z in statements])
-    yield len(statements) * scope.bit_count() / 3
+    if len(statements) * scope.bit_count() > 10 * _MAX_CHOICES:
+        return None
     # Of variables that play the same part in every statement, one is enough.
-    roles = {
-        tuple([x >> v & 1 | (y >> v & 1) << 4 | (z >> v & 1) << 8 for x, y, z in statements]): v
-        for v in reversed(list(members(scope)))
-    }
+    roles: dict[tuple[int, ...], int] = {}
+    for v in members(scope):
+        yield len(statements) / 3
+        own_codes = [x >> v & 1 | (y >> v & 1) << 4 | (z >> v & 1) << 8 for x, y, z in statements]
+        roles.setdefault(tuple(own_codes), v)
     role = {v: own for own, v in roles.items()}
     scope = union([1 << v for v in role])
     seen: set[int] = set()

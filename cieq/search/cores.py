@@ -21,16 +21,14 @@ class Frame(NamedTuple):
         for s in statements:
             context &= s.given if isinstance(s, Independence) else 0
             sets += s if isinstance(s, Independence) else s.components
-        rest, blocks = union(sets) & ~context, []
-        while rest:
-            first, block = rest & -rest, rest
-            for mask in sets:
-                block &= mask if mask & first else ~mask
-                if block == first:
-                    break
-            blocks.append(block)
-            rest &= ~block
-        return cls(tuple(blocks), context)
+        roles: dict[int, list[int]] = {}  # for each variable, the sets that it is in
+        for i, mask in enumerate(sets):
+            for v in members(mask & ~context):
+                roles.setdefault(v, []).append(i)
+        blocks: dict[tuple[int, ...], int] = {}
+        for v in sorted(roles):
+            blocks[tuple(roles[v])] = blocks.get(tuple(roles[v]), 0) | 1 << v
+        return cls(tuple(blocks.values()), context)
 
 
 class Core:

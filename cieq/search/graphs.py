@@ -2,9 +2,12 @@
 
 from cieq.kernel.separation import open_walks
 from cieq.kernel.statements import Dag, Graph, Independence, members, union
+from cieq.search.budget import OutOfWork
 from cieq.search.proofs import Facts, Step
 from cieq.search.sets import subsets
 from cieq.search.task import Search, Task
+
+_MAX_EDGES = 600_000
 
 
 def reachable(graph: Dag | Graph, start: int, given: int) -> int:
@@ -34,6 +37,14 @@ def separations_near(task: Task) -> Search[Facts]:
     return facts
 
 
+def _afford(arrows: dict[int, int]) -> Search[None]:
+    """Few facts on many variables leave a graph that is nearly complete, and of no use."""
+    edges = sum(map(int.bit_count, arrows.values()))
+    if edges > _MAX_EDGES:
+        raise OutOfWork
+    yield edges / 3
+
+
 def ordered_dag(task: Task) -> Search[tuple[Dag, dict[int, Step]]]:
     """A DAG whose ordered Markov statements follow from the facts, and the step for each node.
 
@@ -46,7 +57,7 @@ def ordered_dag(task: Task) -> Search[tuple[Dag, dict[int, Step]]]:
         steps: dict[int, Step] = {}
         live = list(facts)
         while rest:
-            yield 3 + len(live)
+            yield 5 + 1.5 * len(live)
             live = [
                 s for s in live if s[0] & rest and s[1] & rest and s[0] != s[1] and not s[2] & ~rest
             ]
@@ -57,7 +68,7 @@ def ordered_dag(task: Task) -> Search[tuple[Dag, dict[int, Step]]]:
             if widest and not last:
                 rivals = [s for s in live if not rest & ~s.scope]
                 conditions = union([s.given for s in live])
-                mentioned = union([s.scope for s in live if s not in rivals])
+                mentioned = union([s.scope for s in live if rest & ~s.scope])
                 _, _, _, last, widest = min(
                     (
                         bool(side & conditions),
@@ -74,24 +85,28 @@ def ordered_dag(task: Task) -> Search[tuple[Dag, dict[int, Step]]]:
             for v in members(last):
                 rest ^= 1 << v
                 parents[v] = rest & kept
+        yield from _afford(parents)
         task.theory.memo[Dag] = Dag(dict(reversed(parents.items()))), steps
     found: tuple[Dag, dict[int, Step]] = task.theory.memo[Dag]
     return found
 
 
 def saturated_graph(task: Task) -> Search[tuple[Graph, dict[tuple[int, int], Independence]]]:
-    """The graph that lacks an edge wherever a saturated fact separates its ends, and those facts."""
+    """The graph with no edge between what a saturated fact separates, and those facts."""
     if Graph not in task.theory.memo:
         scope = task.theory.scope
         near = dict.fromkeys(members(scope), scope)
         apart: dict[tuple[int, int], Independence] = {}
         for s in task.theory.facts:
             if s.scope == scope and s.left != s.right:
+                if len(apart) + s.left.bit_count() * s.right.bit_count() > 4 * _MAX_EDGES:
+                    raise OutOfWork
                 yield s.left.bit_count() * s.right.bit_count()
                 for side, other in (s[:2], s[1::-1]):
                     for v in members(side):
                         apart |= {(v, w): s for w in members(other & near[v])}
                         near[v] &= ~other
+        yield from _afford(near)
         task.theory.memo[Graph] = Graph(near), apart
     found: tuple[Graph, dict[tuple[int, int], Independence]] = task.theory.memo[Graph]
     return found

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from cieq.kernel.data import Json, write_statement
-from cieq.kernel.rules import follows
+from cieq.kernel.rules import coalescence, follows
 from cieq.kernel.statements import Independence, Plain, Variables
 
 _WEAKENINGS = frozenset({"decomposition", "weak union", "augmentation", "replication"})
@@ -50,10 +50,10 @@ def weaken(step: Step, wanted: Independence) -> Step:
         if step.rule not in _WEAKENINGS and step.rule != "separation":
             break
         step = step.sources[0]
-    if x == y or not follows(normal, have):
+    if x == y or (a == b and c == z) or not follows(normal, have):
         side = b if a & ~(x & y) else a
         if x != y:
-            step = Step("decomposition", Independence(x & y, x & y, z), step)
+            step = _overlap(step, Independence(side, side, z))
         if c != z:
             step = Step("augmentation", wanted if a == b else Independence(side, side, c), step)
         if a != b:
@@ -67,6 +67,23 @@ def weaken(step: Step, wanted: Independence) -> Step:
         kept = Independence(x & (wanted.left | c), y & (wanted.right | c), z)
         step = Step("decomposition", kept, step)
     return Step("weak union", wanted, step)
+
+
+def _overlap(step: Step, fd: Independence) -> Step:
+    """The FD within a statement whose sides overlap, as a textbook would derive it."""
+    if step.rule == "contraction":
+        mvd, source = step.sources
+        while source.rule in _WEAKENINGS:
+            source = source.sources[0]
+        for first in (*mvd.sources, mvd) if mvd.rule in _WEAKENINGS else (mvd,):
+            cited = [
+                s.statement.normal()
+                for s in (first, source)
+                if isinstance(s.statement, Independence)
+            ]
+            if len(cited) == 2 and coalescence(fd, *cited):
+                return Step("coalescence", fd, first, source)
+    return Step("decomposition", fd, step)
 
 
 def contract(first: Step, second: Step, x: int, y: int, w: int, z: int) -> Step:

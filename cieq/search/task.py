@@ -5,13 +5,15 @@ from functools import cached_property
 from typing import TypeVar
 
 from cieq.kernel.statements import Independence, Join, Semantics, union
-from cieq.kernel.witnesses import Witness
 from cieq.search.budget import Budget, OutOfWork
 from cieq.search.cores import Core, Frame
-from cieq.search.proofs import Facts, Step
+from cieq.search.proofs import Facts
 from cieq.search.theory import Theory
 
 T = TypeVar("T")
+
+_MAX_REDUCTION_WORK = 100_000  # facts looked at
+_MAX_MENTIONS = 300_000  # of variables; past this, `core` takes too long to build in one piece
 
 # A search yields the work that it is about to do, in the units of Budget. The engine resumes it
 # once it has earned that much, so no piece between two yields may be long.
@@ -42,7 +44,8 @@ class Task:
         fixed = union([join.scope for join in self.theory.joins]) | self.goal.scope
         if self.theory.unlisted or not self.theory.scope & ~fixed:
             return facts
-        for _ in range(50):  # each pass is sound alone, and a long chain must not cost its square
+        passes = _MAX_REDUCTION_WORK // (len(facts) + 1)  # each pass is sound alone
+        while passes > 0:
             kept, linked = fixed | union([s.given for s in facts]), fixed
             reduced: Facts = {}
             for (x, y, z), step in facts.items():
@@ -50,9 +53,10 @@ class Task:
                     reduced.setdefault(Independence(x & kept, y & kept, z).normal(), step)
             scopes, before = [s.scope for s in reduced], 0
             while linked != before:
-                before = linked
+                before, passes = linked, passes - 1
                 for scope in scopes + scopes[::-1]:
                     linked |= scope if scope & linked else 0
+                linked = linked if passes > 0 else -1
             reduced = {s: step for s, step in reduced.items() if s.scope & linked}
             if len(reduced) == len(facts):
                 return reduced
@@ -61,8 +65,10 @@ class Task:
 
     @cached_property
     def core(self) -> Core:
-        """The reduced question. Its counter-examples lift, unless the theory has `unlisted` graphs."""
+        """The reduced question. Raises OutOfWork, which ends a method, if it is far too large."""
         joins, goal = self.theory.joins, self.goal
+        if sum([s.scope.bit_count() + 10 for s in (*self.facts, *joins)]) > _MAX_MENTIONS:
+            raise OutOfWork
         return Core(Frame.of([goal, *self.facts, *joins]), self.facts.items(), goal, joins.items())
 
     def bounded(self, call: Callable[[Budget], T], work: float, most: float = 1e12) -> Search[T]:
@@ -78,6 +84,3 @@ class Task:
                 work *= 4
                 if work > most:
                     raise
-
-
-Method = Callable[[Task], Search[Step | Witness | None]]
