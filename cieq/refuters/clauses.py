@@ -14,7 +14,7 @@ from cieq.search.task import Search, Task
 T = TypeVar("T")
 
 MAX_CLAUSES = 200_000  # Z3 reads a formula without a look at the clock
-_WORK_PER_CLAUSE, _MAX_WORK = 15, 1e9
+_WORK_PER_CLAUSE = 15
 
 
 class Formula:
@@ -61,16 +61,19 @@ class Encoding(NamedTuple):
     decode: Callable[[set[int]], Table | Linear]  # from the true variables, to a core's witness
 
 
-def first_model(task: Task, encodings: Iterable[Search[Encoding]]) -> Search[Table | Linear | None]:
+def first_model(
+    task: Task, encodings: Iterable[Search[Encoding]], most: float = inf
+) -> Search[Table | Linear | None]:
     """A witness from any of the encodings, which come in order of size.
 
     Showing that a small one has no model can take far longer than solving a larger one. So each
-    new one joins the others, and those that ran out of work return later with more.
+    new one joins the others, and those that ran out of work return later with more,
+    until that has reached `most`.
     """
     queue: list[tuple[float, int, Encoding]] = []
 
-    def work_up_to(most: float) -> Search[Table | Linear | None]:
-        while queue and queue[0][0] <= most:
+    def work_up_to(limit: float) -> Search[Table | Linear | None]:
+        while queue and queue[0][0] <= limit:
             work, number, encoding = heappop(queue)
             yield work
             try:
@@ -78,7 +81,7 @@ def first_model(task: Task, encodings: Iterable[Search[Encoding]]) -> Search[Tab
             except OutOfWork:
                 # Z3's time on one formula varies a hundredfold with the order of the clauses.
                 Random(number).shuffle(encoding.formula.clauses)
-                if work < _MAX_WORK:
+                if work < most:
                     heappush(queue, (2 * work, number, encoding))
                 continue
             if model is not None:

@@ -75,7 +75,8 @@ def _encoding(core: Core, shape: Sequence[int]) -> Search[Encoding]:
     yield 10 * prod(shape) * core.size
     grid = Grid(shape)
     grid.violate(core.goal)
-    yield from grid.each([*core.facts, *core.joins], grid.satisfy)
+    yield from grid.each(core.facts, grid.satisfy)
+    yield from grid.each(core.joins, grid.satisfy)
     return Encoding(grid, grid.relation)
 
 
