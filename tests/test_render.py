@@ -163,7 +163,7 @@ CASES = {
         proof(0, step("separation", "X _||_ Y", 0)),
         table("XZY", XOR, QUARTERS),
         {
-            "kind": "noisy-xor",
+            "kind": "xor-network",
             "noise": "1/4",
             "nodes": [
                 {"name": n, "parents": list(p)} for n, p in (("X", ""), ("Y", ""), ("Z", "XY"))

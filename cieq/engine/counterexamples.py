@@ -6,7 +6,7 @@ from math import gcd, prod
 
 from cieq.kernel.data import Json
 from cieq.kernel.statements import Plain, Question, Semantics, Variables, members
-from cieq.kernel.witnesses import Linear, NoisyXor, Table, Witness, coded
+from cieq.kernel.witnesses import Linear, XorNetwork, Table, Witness, coded
 from cieq.search.sets import subsets
 from cieq.search.shrinking import shrink
 from cieq.search.theory import Theory
@@ -18,7 +18,7 @@ def _tabulated(witness: Witness, width: int, weighted: bool) -> Witness:
     if isinstance(witness, Linear) and witness.prime ** witness.rank(-1) <= _MAX_LISTED:
         table = witness.table()
         return Table(width, table.rows, [1] * len(table.rows) if weighted else None)
-    if isinstance(witness, NoisyXor) and 2 ** len(witness.parents) <= _MAX_LISTED:
+    if isinstance(witness, XorNetwork) and 2 ** len(witness.parents) <= _MAX_LISTED:
         flip, total = witness.noise.as_integer_ratio()
         rows, families = subsets(witness.varying), [1 << v | p for v, p in witness.parents.items()]
         odd = [sum([(row & family).bit_count() % 2 for family in families]) for row in rows]
@@ -45,11 +45,11 @@ def write_witness(witness: Witness, variables: Variables) -> Json:
             for v in members(witness.varying)
         }
         return {"kind": "linear", "prime": witness.prime, "forms": forms}
-    if isinstance(witness, NoisyXor):
+    if isinstance(witness, XorNetwork):
         nodes = [
             {"name": names[v], "parents": variables.names(p)} for v, p in witness.parents.items()
         ]
-        return {"kind": "noisy-xor", "noise": str(witness.noise), "nodes": nodes}
+        return {"kind": "xor-network", "noise": str(witness.noise), "nodes": nodes}
     assert isinstance(witness, Table)
     fields = [witness.spread(1 << v) for v in members(witness.varying)]
     cells = [[row & field for field in fields] for row in witness.rows]

@@ -4,7 +4,7 @@ from functools import partial
 
 from cieq.engine.cores import small_cores
 from cieq.engine.slow_refuters import SLOW_REFUTERS
-from cieq.engine.turns import ALL, DISTRIBUTIONS, POSITIVE, RELATIONAL, WITH_ZEROS, Method
+from cieq.engine.turns import ALL, DISTRIBUTIONS, POSITIVE, RELATIONAL, WITH_ZEROS, Method, late
 from cieq.provers.chase import chase
 from cieq.provers.dependencies import armstrong, dependency_basis
 from cieq.provers.derivation import at_once, derivation
@@ -70,6 +70,13 @@ METHODS = [
         ALL,
         delay=1600,
         suits=_large,
+    ),
+    Method(
+        "auxiliary variables",
+        late("cieq.provers.auxiliary:auxiliary_identity"),
+        DISTRIBUTIONS,
+        share=2,
+        delay=12_800,
     ),
     *SLOW_REFUTERS,
 ]

@@ -10,7 +10,7 @@ A proof is a list of steps, and each step uses one of these rules:
     for positive ones     intersection, constancy
     for relations         chase
 
-A counter-example is a table, a linear code, a noisy XOR network, or a product of them.
+A counter-example is a table, a linear code, an XOR network, or a product of them.
 """
 
 from enum import StrEnum
@@ -36,7 +36,7 @@ from cieq.kernel.statements import (
     require,
     union,
 )
-from cieq.kernel.witnesses import Witness, read_linear, read_noisy_xor, read_table
+from cieq.kernel.witnesses import Witness, read_linear, read_xor_network, read_table
 
 T = TypeVar("T")
 
@@ -90,8 +90,8 @@ def read_factors(question: Question, certificate: Any) -> list[Witness]:
         elif kind == "linear":
             factors.append(read_linear(data, variables))
         else:
-            require(kind == "noisy-xor" and not relational, f"{kind!r} is no certificate here")
-            factors.append(read_noisy_xor(data, variables))
+            require(kind == "xor-network", f"{kind!r} is not a kind of certificate")
+            factors.append(read_xor_network(data, variables, weighted=not relational))
     return factors
 
 

@@ -227,8 +227,11 @@ class Linear(Witness):
         return self.rank(self.varying) == sum(self.rank(1 << v) for v in members(self.varying))
 
 
-class NoisyXor(Witness):
+class XorNetwork(Witness):
     """Bits, each the XOR of its parents and of its own noise, which is 1 with a given chance.
+
+    Without noise, the nodes that have no parents are fair coins. That is a linear code, in a
+    form whose size is linear.
 
     `satisfies` and `violates` are both sufficient tests, and neither is the other's negation.
     """
@@ -259,8 +262,8 @@ class NoisyXor(Witness):
         return any(p(x | z) * p(y | z) != p(x | y | z) * p(z) for x, y, z in independences)
 
     def weight_of_zeros(self, zeros: int) -> int:
-        """P(these variables are all 0), times the noise's denominator for every node."""
-        flip, keep = self.noise.numerator, self.noise.denominator - self.noise.numerator
+        """P(these variables are all 0), times a constant."""
+        flip, total = self.noise.as_integer_ratio()
         needed, later = {}, 0
         for v, parents in reversed(self.parents.items()):
             needed[v], later = later, later | parents
@@ -269,13 +272,17 @@ class NoisyXor(Witness):
             require(len(states) * len(self.parents) <= MAX_WORK, "the network is too wide to check")
             following: Counter[int] = Counter()
             for (state, weight), bit in product(states.items(), (0,) if zeros >> v & 1 else (0, 1)):
-                chance = keep if (state & parents).bit_count() % 2 == bit else flip
-                following[(state | bit << v) & needed[v]] += weight * chance
+                odd = ((state & parents).bit_count() + bit) % 2
+                if chance := (flip if odd else total - flip) if flip or parents else 1:
+                    following[(state | bit << v) & needed[v]] += weight * chance
             states = following
         return sum(states.values())
 
+    def joins(self, statement: Join) -> bool:
+        raise Rejected("an XOR network says nothing of joins")
+
     def full_support(self) -> bool:
-        return True
+        return self.noise > 0
 
 
 def coded(rows: Iterable[Sequence[object]]) -> list[list[int]]:
@@ -335,13 +342,14 @@ def read_linear(data: object, variables: Variables) -> Linear:
     return Linear(len(variables.all), p, forms)
 
 
-def read_noisy_xor(data: object, variables: Variables) -> NoisyXor:
+def read_xor_network(data: object, variables: Variables, weighted: bool) -> XorNetwork:
     noise = Fraction(read_number(field(data, "noise", str)))
-    require(0 < noise < 1 and noise.denominator <= 1000, "noise is a short fraction inside (0, 1)")
+    require(0 <= noise < 1 and noise.denominator <= 1000, "noise is a short fraction in [0, 1)")
+    require(weighted or not noise, "a relation has no noise")
     parents, earlier = {}, 0
     for node in field(data, "nodes", list):
         bit, above = variables.mask([field(node, "name", str)]), variables.mask(node.get("parents"))
         require(not bit & earlier and not above & ~earlier, "a node comes once, after its parents")
         parents[bit.bit_length() - 1] = above
         earlier |= bit
-    return NoisyXor(parents, noise)
+    return XorNetwork(parents, noise)

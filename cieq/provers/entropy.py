@@ -31,7 +31,7 @@ class Knowledge:
     def cite(self, small: Independence) -> Step | None:
         if small in self.core.facts:
             return self.core.cite(small)
-        return self.closure and self.closure.step_for(self.core.lift_statement(small))
+        return self.closure.step_for(self.core.lift_statement(small)) if self.closure else None
 
     def identities(self) -> Search[Identities]:
         core, known = self.core, self.statements

@@ -15,6 +15,7 @@ class Term(NamedTuple):
     side: str  # "zero" or "nonnegative"
     write: Callable[["Identities", Variables], Json]
     needs: Sequence[Independence] = ()  # the statements that make it so
+    sign: int = 1  # an equality comes once with each sign
 
 
 def _term(side: str, s: Independence, needs: Sequence[Independence]) -> Term:
@@ -68,7 +69,9 @@ class Identities:
                 variables, data["auxiliary"] = auxiliary(variables)
             data |= {"nonnegative": [], "zero": []}
             for term, times in used:
-                data[term.side].append({"times": str(times), **term.write(self, variables)})
+                data[term.side].append(
+                    {"times": str(term.sign * times), **term.write(self, variables)}
+                )
             return data
 
         return Step("entropy", self.lift(goal), *sources.values(), detail=detail)

@@ -6,9 +6,11 @@ from itertools import pairwise
 
 from cieq.kernel.separation import open_walk
 from cieq.kernel.statements import Dag, Graph, Independence, members
-from cieq.kernel.witnesses import Linear, NoisyXor, Witness
+from cieq.kernel.witnesses import Linear, XorNetwork, Witness
 from cieq.search.graphs import ordered_dag, saturated_graph
 from cieq.search.task import Search, Task
+
+_MAX_FORM_ENTRIES = 20_000  # a linear code lists every coordinate of every form
 
 
 def _network(graph: Dag | Graph, walk: list[int]) -> dict[int, int]:
@@ -37,7 +39,9 @@ def _along(task: Task, graph: Dag | Graph) -> Witness | None:
         return None
     network = _network(graph, walk)
     if task.positive:
-        return NoisyXor(network, Fraction(1, 4))
+        return XorNetwork(network, Fraction(1, 4))
+    if len(network) * sum(not parents for parents in network.values()) > _MAX_FORM_ENTRIES:
+        return XorNetwork(network, Fraction(0))
     sums: dict[int, int] = {}
     sources = 0
     for v, parents in network.items():

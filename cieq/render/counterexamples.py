@@ -21,7 +21,7 @@ from cieq.kernel.statements import (
     members,
     parts,
 )
-from cieq.kernel.witnesses import Linear, NoisyXor, Witness
+from cieq.kernel.witnesses import Linear, XorNetwork, Witness
 from cieq.language import Problem
 from cieq.render.document import Block, Formula, Math, Paragraph, Section, counted, joined, listed
 from cieq.render.recipes import NOISE
@@ -61,9 +61,9 @@ def _factor(
     elif isinstance(witness, Linear):
         reasons = [_ranks(problem, witness, part) for _, part in failing]
         yield from _linear(problem, witness, question.semantics)
-    elif isinstance(witness, NoisyXor):
+    elif isinstance(witness, XorNetwork):
         reasons = [_zeros(problem, witness, part) for _, part in failing]
-        yield from _noisy_xor(problem, witness)
+        yield from _xor_network(problem, witness)
     yield from _constants(problem, witness.varying)
     if satisfied := list(_satisfied(problem, question)):
         yield Paragraph(satisfied)
@@ -189,18 +189,21 @@ def _ranks(problem: Problem, code: Linear, statement: Independence | Join) -> li
     return [*text, "."]
 
 
-def _noisy_xor(problem: Problem, network: NoisyXor) -> Iterator[Block]:
-    yield Paragraph(f"{NOISE} {network.noise}:")
+def _xor_network(problem: Problem, network: XorNetwork) -> Iterator[Block]:
+    noise = ["noise"] if network.noise else []
+    yield Paragraph(f"{NOISE} {network.noise}:" if noise else "Each coin is a new, fair bit:")
     yield _equations(
         [
             f"{named(1 << v, problem)} = "
-            + " xor ".join([*(named(1 << u, problem) for u in members(parents)), "noise"])
+            + " xor ".join(
+                [*(named(1 << u, problem) for u in members(parents)), *noise] or ["coin"]
+            )
             for v, parents in network.parents.items()
         ]
     )
 
 
-def _zeros(problem: Problem, network: NoisyXor, statement: Independence | Join) -> list[str]:
+def _zeros(problem: Problem, network: XorNetwork, statement: Independence | Join) -> list[str]:
     if isinstance(statement, Join):
         raise TypeError("a join has no probabilistic reading")
     x, y, z = (side & network.varying for side in statement)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import cieq
 from cieq.kernel.checker import check
 from cieq.kernel.statements import Dag, Graph, Independence, members
-from cieq.kernel.witnesses import Linear, NoisyXor, Table
+from cieq.kernel.witnesses import Linear, XorNetwork, Table
 from tests import oracles
 from tests.kernel.test_rules import ask
 
@@ -27,7 +27,7 @@ def linear(prime, **forms):
 
 def noisy(noise="1/4", **parents):
     nodes = [{"name": name, "parents": list(above)} for name, above in parents.items()]
-    return {"kind": "noisy-xor", "noise": noise, "nodes": nodes}
+    return {"kind": "xor-network", "noise": noise, "nodes": nodes}
 
 
 COIN = table("00 11", "1/2 1/2")
@@ -43,6 +43,7 @@ XOR = linear(2, X=[[1, 0]], Y=[[0, 1]], Z=[[1, 1]])
         (["X _||_ Y"], "join(X, Y; Y, Z; X, Z)", "relational", XOR),
         (["graph { X -- Y; Z -- W }"], "X _||_ Y", "probabilistic", COIN),
         (["X _||_ Y"], "X _||_ Y | Z", "positive", noisy(X="", Y="", Z="XY")),
+        (["X _||_ Y"], "X _||_ Y | Z", "relational", noisy("0", X="", Y="", Z="XY")),
         (["not X _||_ Y"], "X -> Z", "probabilistic", {"kind": "product", "factors": [COIN, XOR]}),
     ],
 )
@@ -91,9 +92,17 @@ def test_accepted(premises, goal, semantics, witness):
             table("0000 1111 2222"),
             "premise fails",
         ),
-        ([], "X _||_ Y", "relational", noisy(X="", Y="X"), "no certificate here"),
+        ([], "X _||_ Y", "relational", noisy(X="", Y="X"), "no noise"),
         ([], "X _||_ Y", "positive", noisy("1/2", X="", Y="X"), "does not break"),
-        ([], "X _||_ Y", "positive", noisy("0", X="", Y="X"), "noise"),
+        ([], "X _||_ Y", "positive", noisy("0", X="", Y="X"), "full support"),
+        ([], "X _||_ Y", "positive", noisy("1", X="", Y="X"), "noise"),
+        (
+            ["join(X, Y; Y, Z; X, Z)"],
+            "X _||_ Y",
+            "relational",
+            noisy("0", X="", Y="X"),
+            "nothing of joins",
+        ),
         ([], "X _||_ Y", "positive", noisy(X="Y", Y="X"), "after its parents"),
         (
             ["graph { X -- Z -- Y }"],
@@ -145,13 +154,19 @@ def arrows():
     )
 
 
-@given(arrows(), arrows(), st.lists(oracles.independences(4, overlap=True), min_size=6))
-def test_a_noisy_network_claims_only_what_its_table_shows(parents, other, statements):
-    network, rows = NoisyXor(parents, Fraction(1, 4)), list(product((0, 1), repeat=4))
-    flips = [
-        sum((r[v] + sum(r[p] for p in members(parents[v]))) % 2 for v in range(4)) for r in rows
+@given(
+    arrows(), arrows(), st.lists(oracles.independences(4, overlap=True), min_size=6), st.booleans()
+)
+def test_an_xor_network_claims_only_what_its_table_shows(parents, other, statements, noise):
+    network = XorNetwork(parents, Fraction(noise, 4))
+    flips = {
+        row: [(row[v] + sum(row[p] for p in members(parents[v]))) % 2 for v in range(4)]
+        for row in product((0, 1), repeat=4)
+    }
+    rows = [
+        row for row in flips if noise or not any(flips[row][v] and parents[v] for v in range(4))
     ]
-    expanded = Table.of(4, SINGLES, rows, [3 ** (4 - k) for k in flips])
+    expanded = Table.of(4, SINGLES, rows, [3 ** flips[r].count(0) for r in rows] if noise else None)
     for s in [*statements, Dag(other), Graph(other)]:
         assert not network.satisfies(s) or expanded.satisfies(s)
         assert not network.violates(s) or expanded.violates(s)
