@@ -68,14 +68,21 @@ class Obstacles:
         for goal in dict.fromkeys([*denied, *violated]):
             budget.spend(2000)
             answer = reasoner.decide(goal, Semantics.PROBABILISTIC, timeout=budget.seconds / 2)
-            if answer.verdict == Verdict.IMPLIED:
-                return {
-                    "kind": "consequence",
-                    "statement": None if goal in denied else write_statement(goal, variables),
-                    "forced": [write_statement(s, variables) for s in forced],
-                    "proof": answer.certificate,
-                }
+            if answer.certificate and answer.verdict == Verdict.IMPLIED:
+                statement = None if goal in denied else write_statement(goal, variables)
+                cited = self._cited(forced, answer.certificate)
+                return {"kind": "consequence", "statement": statement, **cited}
         return None
+
+    def _cited(self, forced: list[Independence], proof: Json) -> Json:
+        """The proof, with only those forced statements that it uses."""
+        own, steps = len(self.premises), proof["steps"]
+        used = sorted({step["premise"] for step in steps if step.get("premise", -1) >= own})
+        renumbered = {old: {"premise": new} for new, old in enumerate(used, own)}
+        return {
+            "forced": [write_statement(forced[k - own], self.variables) for k in used],
+            "proof": {**proof, "steps": [s | renumbered.get(s.get("premise"), {}) for s in steps]},
+        }
 
     def _constants(self) -> list[Independence]:
         constants = self.variables.scope & ~self.table.varying

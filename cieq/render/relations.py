@@ -200,7 +200,6 @@ class _Explanation:
         question = self.question._replace(premises=(*self.question.premises, *forced))
         if data["statement"] is None:
             yield from _table(self.relation, symbols=True)
-            yield Paragraph("Under any weights on these rows, the premises contradict each other:")
         else:
             goal = read_independence(data["statement"], self.variables)
             question = question._replace(goal=goal)
@@ -210,10 +209,10 @@ class _Explanation:
                 " satisfies the premises satisfies it:"
             )
         problem = problem._replace(premises=(*problem.premises, *map(Premise, forced)))
+        for k, statement in enumerate(forced, len(self.problem.premises)):
+            adds = f" holds under any weights on these rows, so it serves as {cited([k], problem)}."
+            yield Paragraph([stated(statement, problem), adds])
         yield from certificate_blocks(problem, question, data["proof"])
-        if forced:
-            last = len(self.problem.premises)
-            yield Paragraph(f"Those after premise {last} hold under any weights on these rows.")
 
     def _polynomial(self) -> Iterator[Block]:
         steps: dict[str, Step] = {}
