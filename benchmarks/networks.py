@@ -8,6 +8,7 @@ engine on each network.
 """
 
 import argparse
+import gc
 import logging
 import multiprocessing
 import os
@@ -28,7 +29,7 @@ import cieq
 
 SHARED = Path(os.environ.get("CIEQ_SHARED", Path(__file__).parents[2] / "shared"))
 MEMORY = 4 << 30
-SECONDS = 12  # for all the queries of one engine
+SECONDS = 15  # for all the queries of one engine
 
 
 def draw_queries(network, count, random):
@@ -95,11 +96,9 @@ def measure(ask, queries, warm_up):
     def work(pipe):
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
         os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
-        ask(*warm_up)
-        start = time.perf_counter()
-        for query in queries:
+        for query in warm_up:
             ask(*query)
-        seconds = (time.perf_counter() - start) / len(queries)
+        seconds = timed(lambda: [ask(*query) for query in queries])[1] / len(queries)
         pipe.send((seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss << 10))
 
     receiver, sender = multiprocessing.Pipe(duplex=False)
@@ -111,20 +110,30 @@ def measure(ask, queries, warm_up):
 
 
 def timed(function, *arguments):
-    start = time.perf_counter()
-    return function(*arguments), time.perf_counter() - start
+    """The result and its seconds: on the clock, less any time spent waiting for a processor."""
+    wall, processor = time.perf_counter(), time.process_time()
+    result = function(*arguments)
+    return result, min(time.perf_counter() - wall, time.process_time() - processor)
 
 
 def compare(path, count, seed):
     """For each job, our seconds and each peer's. Also our peak memory."""
+    gc.collect()
     network, loading = timed(cieq.load_network, path)
     model, pgmpy_loading = timed(to_pgmpy, path)
     pgmpy, agrum = partial(ask_pgmpy, VariableElimination(model)), to_agrum(network)
-    first, *queries = draw_queries(network, count + 1, Random(seed))
-    # A process's first query pays for page faults, so every engine starts with an untimed one.
-    warm_up = [first[0]], first[1]
+    queries = draw_queries(network, count + 3, Random(seed))
+    for target, evidence in queries[:3]:
+        (expected,) = pgmpy([target], evidence)
+        for state, p in network.posterior(target, evidence).items():
+            if abs(p - expected.get_value(**{target: state})) > 1e-6:
+                raise SystemExit(f"{path.stem}: pgmpy disagrees on {target} given {evidence}")
+    # A forked process pays for page faults at first, so each engine starts with untimed queries.
+    warm_up, queries = [([target], evidence) for target, evidence in queries[:3]], queries[3:]
+    gc.collect()
+    gc.freeze()
     # pgmpy answers all marginals by one query each, so large networks get fewer.
-    few = max(1, min(count, 600 // len(network.states)))
+    few = max(1, min(count, 1000 // len(network.states)))
     jobs = {
         "posterior": [([target], evidence) for target, evidence in queries],
         "marginals": [(network.variables, evidence) for _, evidence in queries[:few]],

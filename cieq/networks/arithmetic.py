@@ -12,6 +12,7 @@ import numpy as np
 from cieq.networks.factor import Array
 
 SMALL = 2000  # a step with fewer products is not worth preparing
+_REUSE = 4  # products for each cell, from which it pays to inspect the cells first
 _MAX_JOINED, _MAX_SCANNED = 1 << 21, 1 << 27  # these bound the memory of a sparse product
 
 
@@ -49,8 +50,11 @@ def _sum_onto(array: Array, scope: str, kept: str) -> tuple[Array, str]:
 
 def _matmul(a: Array, b: Array) -> tuple[Array, int]:
     """The products of two stacks of matrices, over a common divisor, and that divisor."""
+    products = a.size * b.shape[2]
+    if a.dtype == b.dtype == object and products < _REUSE * (a.size + b.size):
+        return a @ b, 1
     (a, a_divisor, a_top), (b, b_divisor, b_top) = _reduced(a), _reduced(b)
-    divisor, products = a_divisor * b_divisor, a.size * b.shape[2]
+    divisor = a_divisor * b_divisor
     if 0 < a_top * b_top * a.shape[2] < 1 << 63:
         return a.astype(np.int64, copy=False) @ b.astype(np.int64, copy=False), divisor
     in_a, in_b = a.astype(bool), b.astype(bool)

@@ -3,13 +3,15 @@
 Here a variable is one character and a scope is a string, as in `numpy.einsum`.
 """
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from heapq import heapify, heappop, heappush
 from itertools import combinations
 from math import prod
 from string import ascii_letters
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from cieq.networks.errors import TooLarge
 from cieq.networks.factor import Array
@@ -20,7 +22,7 @@ Table = tuple[str, int, str | None]
 # The slot of the result, the subscripts, the slots of the inputs, and the number of products.
 Step = tuple[int, str, tuple[int, ...], int]
 
-AT_ONCE = 100  # up to this many cells, one step multiplies up to `_FEW` tables
+AT_ONCE = 150  # up to this many cells, one step multiplies up to `_FEW` tables
 _FEW = 8
 _LAZY = 500  # from this many cells, a message stays a product of tables
 
@@ -31,6 +33,21 @@ class Source(NamedTuple):
     numerators: Array
     denominator: int
     bits: int  # what they can add to the length of the numbers that are computed from them
+    support: Array | None = None  # where they are not 0, unless that is everywhere
+    settled: bool = False  # each state of each variable is in the support somewhere
+
+    @classmethod
+    def of(cls, numerators: Array, denominator: int, bits: int) -> "Source":
+        support = numerators.astype(bool)
+        if support.all():
+            return cls(numerators, denominator, bits)
+        occurring = zip(np.atleast_1d(support).nonzero(), support.shape or [1], strict=True)
+        settled = all(len(set(states.tolist())) == size for states, size in occurring)
+        return cls(numerators, denominator, bits, support, settled)
+
+    def cut(self, cut: Callable[[Array], Array]) -> "Source":
+        support = None if self.support is None else cut(self.support)
+        return Source(cut(self.numerators), self.denominator, self.bits, support)
 
 
 class Circuit:
@@ -129,6 +146,11 @@ class Circuit:
 
     def _pair_off(self, tables: Sequence[Table], variables: str) -> list[Table]:
         """Multiply the cheapest two tables, and sum out those variables that only they have."""
+        if len(tables) > 3:  # those over the same variables as the smallest go in one step
+            smallest = min([table[0] for table in tables], key=self.cells)
+            alike = [table for table in tables if not table[0].strip(smallest)]
+            if 1 < len(alike) < len(tables):
+                return [*[t for t in tables if t[0].strip(smallest)], self.sum_out(alike, "")]
         pairs = combinations(range(len(tables)), 2)
         _, i, j = min([(self.cells({*tables[i][0], *tables[j][0]}), i, j) for i, j in pairs])
         rest = [*tables[:i], *tables[i + 1 : j], *tables[j + 1 :]]

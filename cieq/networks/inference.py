@@ -16,13 +16,15 @@ from cieq.networks.ordering import greedy_order, min_fill, min_weight, min_weigh
 from cieq.networks.program import Program, cell_bytes
 from cieq.networks.propagation import Propagation
 from cieq.networks.pruning import ONE, FactorGraph, Observed
-from cieq.networks.restriction import Restriction
+from cieq.networks.restriction import ALL, Restriction
 
 MEMORY = 3 << 30
 
 # Ever slower heuristics, each with the products per step from which it is worth its time.
 _HEURISTICS = ((min_weight, 600), (min_weighted_fill, 2500), (min_fill, 10_000))
+_UNAVOIDABLE = 4  # products for each cell of a table, whatever the order
 _HUB = 64  # slicing a variable out of more tables would replan too many messages
+_TINY = 1024  # cells
 _FEW_TARGETS = 2
 _LONG = 20_000_000  # products, from which planning one elimination per variable may pay
 
@@ -56,6 +58,11 @@ class Engine:
             and len(tree.circuit.steps) < 2 * few
             and sum(step[3] for step in tree.circuit.steps) < 1000 * few
         )
+        # A tiny network is one clique. Slicing its table takes less time than planning would.
+        self._whole: Array | None = None
+        if len(graph.sizes) < 12 and graph.circuit.cells(graph.sizes) <= _TINY:
+            with suppress(ImpossibleEvidence):
+                self._whole = self.joint("".join(graph.sizes), {})
 
     @cached_property
     def _tree(self) -> Propagation | None:
@@ -75,22 +82,25 @@ class Engine:
 
     def joint(self, targets: str, observed: Observed) -> Array:
         """The targets' posterior, up to a constant."""
+        if self._whole is not None and observed.keys().isdisjoint(targets):
+            free = "".join([v for v in self.graph.sizes if v not in observed])
+            cells = self._whole[(*[observed.get(v, ALL) for v in self.graph.sizes], ...)]
+            if not np.count_nonzero(cells):
+                raise ImpossibleEvidence
+            axes = range(len(free)), [*map(free.index, targets)]
+            return np.asarray(np.einsum(cells, *axes), object)
         if self._structured and len(targets) == 1 and targets not in observed:
             return self.marginals(targets, observed)[targets]
         return self._run(self._posterior(targets, observed))[targets]
 
     def marginals(self, targets: str, observed: Observed) -> dict[str, Array]:
         """The posterior of each target, up to a constant. No target is observed."""
-        if (
-            len(targets) < 9
-            and self.graph.circuit.cells(targets) <= 2 * AT_ONCE
-            and (not self._structured and len(targets) + len(observed) == len(self._order))
-        ):
-            jobs = self._posterior(targets, observed)
+        if self._whole is not None:
+            groups = {targets: self.joint(targets, observed)}
         else:
-            jobs = self._cheapest(targets, observed)
+            groups = self._run(self._cheapest(targets, observed))
         marginals = {}
-        for group, cells in self._run(jobs).items():
+        for group, cells in groups.items():
             for at, v in enumerate(group):
                 others = *range(at), *range(at + 1, len(group))
                 marginals[v] = np.add.reduce(cells, others) if others else cells
@@ -207,7 +217,7 @@ def _improved(
     with suppress(TooLarge):
         best = first()
     for heuristic, worth in _HEURISTICS:
-        if best and best.program.products <= worth * len(best.program.steps):
+        if best and not _dear(best.program, restriction, worth):
             break
         if heuristic is min_weight and restriction.drop_impossible_states():
             best = None  # its tables are gone
@@ -222,3 +232,10 @@ def _improved(
             best = job
     assert best
     return best
+
+
+def _dear(program: Program, restriction: Restriction, worth: int) -> bool:
+    """Whether the arithmetic that a better order could save outweighs the search for it."""
+    excess = program.products - worth * len(program.steps)
+    sources = (restriction.circuit.sources[table[1]] for table in restriction.tables.values())
+    return excess > 0 and excess > _UNAVOIDABLE * sum(source.numerators.size for source in sources)

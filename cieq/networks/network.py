@@ -195,7 +195,7 @@ class Network:
     def _observed(self, given: Evidence) -> Observed:
         if given is None:
             return {}
-        if not isinstance(given, dict | Mapping):
+        if not isinstance(given, Mapping):
             raise InputError(
                 "the evidence must be a mapping", hint='write it like {"Alarm": "yes"}'
             )

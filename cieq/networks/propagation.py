@@ -6,7 +6,7 @@ from cieq.networks.circuit import Circuit, Table
 from cieq.networks.junction import Clique, clique_tree, collect, distribute
 from cieq.networks.pruning import ONE
 
-_MERGED_CELLS = 32  # a step costs more to plan than such a clique costs to multiply out
+_MERGED_CELLS = 64  # a step costs more to plan than such a clique costs to multiply out
 
 
 class Propagation:

@@ -32,7 +32,7 @@ class FactorGraph:
                 content = cells.shape, denominator, tuple(cells.ravel().tolist())
                 if content not in slots:
                     bits = ((denominator if directed else sum(content[2])) - 1).bit_length()
-                    slots[content] = self.circuit.load(Source(cells, denominator, bits))
+                    slots[content] = self.circuit.load(Source.of(cells, denominator, bits))
                 slots[id(cells), denominator] = slots[content]
             slot = slots[id(cells), denominator]
             scope = "".join([self.symbol[name] for name in factor.states])
@@ -42,8 +42,6 @@ class FactorGraph:
                 self.holders[v].append(at)
         self.own = {head: at for at, (_, _, head) in self.tables.items() if head}
         self._parents = {head: scope[:-1] for scope, _, head in self.tables.values()}
-        supports = enumerate(source.numerators.astype(bool) for source in self.circuit.sources)
-        self._supports = {slot: support for slot, support in supports if not support.all()}
 
     def _ancestors(self, variables: Iterable[str]) -> set[str]:
         found = list(variables)
@@ -92,10 +90,10 @@ class FactorGraph:
         """Whether greedily chosen states of their ancestors make these variables possible."""
         for v in pending:
             scope, slot, _ = self.tables[self.own[v]]
-            if slot not in self._supports:
+            if (support := self.circuit.sources[slot].support) is None:
                 continue
             index = (*[chosen.get(u, slice(None)) for u in scope], ...)
-            possible = self._supports[slot][index].ravel().tolist()
+            possible = support[index].ravel().tolist()
             if True not in possible:
                 return False
             if False in possible:

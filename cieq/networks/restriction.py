@@ -1,6 +1,8 @@
 """A query's tables, cut down to the states that are still possible."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import partial
+from operator import itemgetter
 
 import numpy as np
 
@@ -8,7 +10,7 @@ from cieq.networks.circuit import Circuit, Source, Table
 from cieq.networks.errors import ImpossibleEvidence
 from cieq.networks.factor import Array
 
-_ALL = slice(None)
+ALL = slice(None)
 
 
 class Restriction:
@@ -28,9 +30,8 @@ class Restriction:
             scope, slot, heads = tables[at]
             states = tuple(map(observed.get, scope))
             if (slot, states) not in slots:
-                cells, denominator, bits = circuit.sources[slot]
-                cells = cells[(*[_ALL if state is None else state for state in states], ...)]
-                slots[slot, states] = circuit.load(Source(cells, denominator, bits))
+                index = *[ALL if state is None else state for state in states], ...
+                slots[slot, states] = circuit.load(circuit.sources[slot].cut(itemgetter(index)))
             free = "".join([v for v in scope if v not in observed])
             tables[at] = free, slots[slot, states], None if heads in observed else heads
         for v, state in observed.items():
@@ -40,10 +41,11 @@ class Restriction:
         """Observe a variable by zeros in one of its tables, which leaves its others as they are."""
         scope, slot, _ = self.tables[at]
         source = self.circuit.sources[slot]
-        index = tuple(state if v == variable else _ALL for v in scope)
+        index = tuple(state if v == variable else ALL for v in scope)
         cells = np.zeros_like(source.numerators)
         cells[index] = source.numerators[index]
-        self.tables[at] = scope, self.circuit.load(source._replace(numerators=cells)), None
+        slot = self.circuit.load(Source.of(cells, source.denominator, source.bits))
+        self.tables[at] = scope, slot, None
 
     def drop_impossible_states(self) -> bool:
         """Cut out the states that `_possible_states` rules out. Tells whether there were any."""
@@ -55,8 +57,7 @@ class Restriction:
             scope, slot, heads = tables[at]
             key = slot, *[tuple(alive.get(v, ())) for v in scope]
             if key not in slots:
-                cells, denominator, bits = circuit.sources[slot]
-                slots[key] = circuit.load(Source(_take(cells, scope, alive), denominator, bits))
+                slots[key] = circuit.load(circuit.sources[slot].cut(partial(_take, scope, alive)))
             tables[at] = scope, slots[key], heads
         circuit.sizes = {**circuit.sizes, **{v: len(states) for v, states in alive.items()}}
         self.domains |= alive
@@ -66,18 +67,17 @@ class Restriction:
     def _possible_states(self) -> dict[str, list[int]]:
         """Arc consistency: a state goes when one table is 0 wherever it occurs."""
         tables, sources = self.tables, self.circuit.sources
-        supports = {s: sources[s][0].astype(bool) for s in {table[1] for table in tables.values()}}
-        sparse = {s for s, support in supports.items() if np.count_nonzero(support) < support.size}
-        pending = {at: None for at in sorted(tables, reverse=True) if tables[at][1] in sparse}
+        sparse = [at for at in sorted(tables) if sources[tables[at][1]].support is not None]
+        pending = {at: None for at in reversed(sparse) if not sources[tables[at][1]].settled}
         holders: dict[str, dict[int, None]] = {}
-        for at in pending:
+        for at in sparse:
             for v in tables[at][0]:
                 holders.setdefault(v, {})[at] = None
         alive: dict[str, list[int]] = {}
         while pending:
             at, _ = pending.popitem()
             scope, slot, _ = tables[at]
-            support = _take(supports[slot], scope, alive)
+            support = _take(scope, alive, sources[slot].support)
             if not np.count_nonzero(support):
                 raise ImpossibleEvidence
             for axis, occurring in enumerate(support.nonzero() if scope else ()):
@@ -100,7 +100,7 @@ class Restriction:
         return whole
 
 
-def _take(array: Array, scope: str, alive: Mapping[str, list[int]]) -> Array:
+def _take(scope: str, alive: Mapping[str, list[int]], array: Array) -> Array:
     for axis, v in enumerate(scope):
         if v in alive:
             array = array.take(alive[v], axis)

@@ -18,7 +18,7 @@ _HEADER = re.compile(rf'\s*+(network|variable|probability)\b((?:[^{{}};"]++|{_QU
 _STATEMENT = re.compile(
     rf"""\s*+(
         (?P<end>\}})
-      | \( (?P<given>(?:[^)";]++|{_QUOTED}|\)(?![-+.,\deE\s/]*+;))*+) \) (?P<row>[^;{{}}()]*+) ;
+      | \( (?P<given>(?:[^()";]++|{_QUOTED}|\([^()]*+\))*+) \) (?P<row>[^;{{}}()]*+) ;
       | property\b (?:[^;"\n]++|{_QUOTED}|"|\n(?!\s*+(?:\}}|property\b|type\b|table\b|\()))*+ ;?
       | type \s++ discrete \s*+ \[ \s*+ (?P<size>\d{{1,9}}) \s*+ \] \s*+
             \{{ (?P<states>(?:[^{{}}"]++|{_QUOTED})*+) \}} \s*+ ;?
