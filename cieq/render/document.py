@@ -12,6 +12,10 @@ class Strong(str):
     """Words that the reader must not miss."""
 
 
+class Bar(str):
+    """A length, drawn with the characters █ and ▏ to ▉."""
+
+
 # One string, or several in a row: ["So ", Math("A ⊥ B"), " fails."]
 Text = str | Sequence[str]
 Tone = Literal["yes", "no", "open", ""]
@@ -58,6 +62,27 @@ class Table(NamedTuple):
         yield band
 
 
+class Vertex(NamedTuple):
+    label: str
+    role: Literal["", "end", "given", "clique", "separator"] = ""
+    marked: bool = False
+
+
+class Link(NamedTuple):
+    tail: int  # positions among the vertices
+    head: int
+    sign: Literal["->", "--", "<->", "fill-in"]
+    marked: bool = False
+
+
+class Picture(NamedTuple):
+    """A graph. It only illustrates the words around it, so only HTML shows it."""
+
+    vertices: Sequence[Vertex]
+    links: Sequence[Link]
+    caption: str = ""
+
+
 class Section(NamedTuple):
     """Blocks under a heading, which may say where the subject stands and what its verdict is."""
 
@@ -68,7 +93,7 @@ class Section(NamedTuple):
     tone: Tone = ""
 
 
-Block = Paragraph | Formula | Steps | Table | Section
+Block = Paragraph | Formula | Steps | Table | Picture | Section
 
 
 def runs(text: Text) -> Iterator[str]:
