@@ -6,7 +6,7 @@ from math import gcd, prod
 
 from cieq.kernel.data import Json
 from cieq.kernel.statements import Plain, Question, Semantics, Variables, members
-from cieq.kernel.witnesses import Linear, XorNetwork, Table, Witness, coded
+from cieq.kernel.witnesses import Linear, Table, Witness, XorNetwork, coded
 from cieq.search.sets import subsets
 from cieq.search.shrinking import shrink
 from cieq.search.theory import Theory

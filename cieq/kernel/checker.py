@@ -20,7 +20,7 @@ from cieq.errors import Rejected
 from cieq.kernel.chase import check_chase
 from cieq.kernel.data import Json, field, item, read_plain
 from cieq.kernel.entropy import check_entropy
-from cieq.kernel.rules import RULES, follows
+from cieq.kernel.rules import RULES, mutual_independence
 from cieq.kernel.separation import separates
 from cieq.kernel.statements import (
     Dag,
@@ -34,9 +34,8 @@ from cieq.kernel.statements import (
     Semantics,
     parts,
     require,
-    union,
 )
-from cieq.kernel.witnesses import Witness, read_linear, read_xor_network, read_table
+from cieq.kernel.witnesses import Witness, read_linear, read_table, read_xor_network
 
 T = TypeVar("T")
 
@@ -157,8 +156,6 @@ def _applies(rule: str, statement: Independence, sources: list[Plain]) -> bool:
             return statement.normal() in map(_normal, parts(source))
         case "separation", [Dag() | Graph() as graph]:
             return separates(graph, statement)
-        case "mutual independence", [Mutual(sides, given)]:
-            left = statement.left & ~statement.given
-            near, far = union(s for s in sides if s & left), union(s for s in sides if not s & left)
-            return follows(statement, Independence(near, far, given))
+        case "mutual independence", [Mutual() as mutual]:
+            return mutual_independence(statement, mutual)
     return False

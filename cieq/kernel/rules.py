@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from cieq.kernel.statements import Independence
+from cieq.kernel.statements import Independence, Mutual, union
 
 
 def follows(weak: Independence, strong: Independence) -> bool:
@@ -13,6 +13,14 @@ def follows(weak: Independence, strong: Independence) -> bool:
         return False
     x, y = x | c, y | c
     return not (a & ~x or b & ~y) or not (a & ~y or b & ~x)
+
+
+def mutual_independence(s: Independence, mutual: Mutual) -> bool:
+    """Any group of the sides is independent of all the others."""
+    left = s.left & ~s.given
+    near = union(side for side in mutual.sides if side & left)
+    far = union(side for side in mutual.sides if not side & left)
+    return follows(s, Independence(near, far, mutual.given))
 
 
 def _both_ways(s: Independence) -> tuple[tuple[int, int, int], ...]:

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 from heapq import heappop, heappush
 from itertools import count
 
-from cieq.kernel.rules import follows
-from cieq.kernel.statements import Independence
+from cieq.kernel.rules import follows, mutual_independence
+from cieq.kernel.statements import Independence, Mutual
 from cieq.search.graphs import separations_near
 from cieq.search.proofs import Facts, Step, contract, entails, intersect, weaken
 from cieq.search.task import Search, Task
@@ -168,12 +168,14 @@ def at_once(task: Task) -> Search[Step | None]:
         return task.theory.joins.get(goal)
     if not goal.normal().left:
         return Step("trivial", goal)
-    plain = [
-        (s.statement, s) for s in task.theory.premises if isinstance(s.statement, Independence)
-    ]
-    found = [step for s, step in plain if entails(s, goal)]
-    exact = (step for s, step in plain if s.normal() == goal.normal())
-    return weaken(next(exact, found[0]), goal) if found else None
+    found = None
+    for premise in task.theory.premises:
+        given = premise.statement
+        if isinstance(given, Independence) and entails(given, goal):
+            found = premise if not found or given.normal() == goal.normal() else found
+        elif isinstance(given, Mutual) and mutual_independence(goal, given):
+            return Step("mutual independence", goal, premise)
+    return found and weaken(found, goal)
 
 
 def derivation(task: Task) -> Search[Step | None]:

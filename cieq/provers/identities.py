@@ -1,14 +1,17 @@
 """Entropy identities as linear programs, and their solutions as proof steps."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import permutations
 from typing import NamedTuple
 
 from cieq.kernel.data import Json, write_statement
 from cieq.kernel.entropy import Expression, information
 from cieq.kernel.statements import Independence, Variables
-from cieq.search.lp import Program
+from cieq.search.lp import Exact, Program
 from cieq.search.proofs import Step
 from cieq.search.task import Search
+
+_MAX_CONDENSED = 100  # terms
 
 
 class Term(NamedTuple):
@@ -16,10 +19,36 @@ class Term(NamedTuple):
     write: Callable[["Identities", Variables], Json]
     needs: Sequence[Independence] = ()  # the statements that make it so
     sign: int = 1  # an equality comes once with each sign
+    information: Independence | None = None
 
 
 def _term(side: str, s: Independence, needs: Sequence[Independence]) -> Term:
-    return Term(side, lambda ids, names: write_statement(ids.lift(s), names), needs)
+    return Term(side, lambda ids, names: write_statement(ids.lift(s), names), needs, information=s)
+
+
+def _chained(first: Independence, second: Independence) -> Independence | None:
+    """The chain rule: I(X; Y | Z) + I(X; W | Z, Y) = I(X; Y, W | Z)."""
+    for x, y in (first[:2], first[1::-1]):
+        if second.given == first.given | y and x != y and x in second[:2]:
+            w = second.left ^ second.right ^ x
+            return Independence(x, x if w == x else y | w, first.given)
+    return None
+
+
+def _condensed(used: list[tuple[Term, Exact]]) -> list[tuple[Term, Exact]]:
+    """The same sum in fewer non-negative terms."""
+    loose = {t.information: n for t, n in used if t.side == "nonnegative" and t.information}
+    if not 3 < len(loose) <= _MAX_CONDENSED:
+        return used
+    rest = [(t, n) for t, n in used if t.side == "zero" or not t.information]
+    while True:
+        pairs = (pair for pair in permutations(loose, 2) if loose[pair[0]] == loose[pair[1]])
+        found = next(((a, b, s) for a, b in pairs if (s := _chained(a, b))), None)
+        if not found:
+            return [(_term("nonnegative", s, ()), n) for s, n in loose.items()] + rest
+        first, second, both = found
+        del loose[first]
+        loose[both] = loose.pop(second) + loose.get(both, 0)
 
 
 class Identities:
@@ -59,7 +88,7 @@ class Identities:
         solution = yield from self.program.solve(information(*goal), deadline)
         if solution is None:
             return None
-        used = [(self.terms[j], times) for j, times in solution.items()]
+        used = _condensed([(self.terms[j], times) for j, times in solution.items()])
         needed = dict.fromkeys([*needs, *(s for term, _ in used for s in term.needs)])
         sources = {step.statement: step for step in map(cite, needed) if step}
 

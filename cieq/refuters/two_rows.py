@@ -57,7 +57,7 @@ def _pruned(chosen: int, goal: Independence, clauses: list[Clause], graphs: Sequ
     return chosen
 
 
-def _two_rows(task: Task, differing: int) -> Table:
+def two_rows_on(task: Task, differing: int) -> Table:
     return Table(task.width, [0, differing], None if task.relational else [1, 1])
 
 
@@ -67,7 +67,7 @@ def two_rows(task: Task) -> Search[Table | None]:
         return None
     theory = task.theory
     differing = yield from _search(goal, ~goal.given, list(theory.facts), theory.connections)
-    return _two_rows(task, differing) if differing else None
+    return two_rows_on(task, differing) if differing else None
 
 
 def basis_block(task: Task) -> Search[Table | None]:
@@ -83,7 +83,7 @@ def basis_block(task: Task) -> Search[Table | None]:
         known, _ = yield from chain(goal.given, -1, basis_rules(task, x))
         block = (theory.scope | goal.scope) & ~known
         if block & other and not _repairs(block, clauses, theory.connections):
-            return _two_rows(task, _pruned(block, goal, clauses, theory.connections))
+            return two_rows_on(task, _pruned(block, goal, clauses, theory.connections))
         rest &= ~(block | x)
     return None
 
@@ -98,7 +98,7 @@ def parity(task: Task) -> Search[Table | Linear | None]:
     theory, both = task.theory, goal.left & goal.right
     constant = union([fd.left for fd in theory.fds]) if task.positive else 0
     if task.positive and (free := both & ~constant):
-        return _two_rows(task, free & -free)
+        return two_rows_on(task, free & -free)
     clauses = [(x, y, ~(x | y | z)) for x, y, z in theory.facts if x != y]
     clauses += [(1 << v, ~(1 << v | fd.given), 0) for fd in theory.fds for v in members(fd.left)]
     disjoint = Independence(goal.left & ~both, goal.right & ~both)

@@ -5,8 +5,9 @@ from heapq import heappop, heappush
 from itertools import pairwise
 
 from cieq.kernel.separation import open_walk
-from cieq.kernel.statements import Dag, Graph, Independence, members
-from cieq.kernel.witnesses import Linear, XorNetwork, Witness
+from cieq.kernel.statements import Dag, Graph, Independence, members, union
+from cieq.kernel.witnesses import Linear, Witness, XorNetwork
+from cieq.refuters.two_rows import two_rows_on
 from cieq.search.graphs import ordered_dag, saturated_graph
 from cieq.search.task import Search, Task
 
@@ -40,7 +41,10 @@ def _along(task: Task, graph: Dag | Graph) -> Witness | None:
     network = _network(graph, walk)
     if task.positive:
         return XorNetwork(network, Fraction(1, 4))
-    if len(network) * sum(not parents for parents in network.values()) > _MAX_FORM_ENTRIES:
+    coins = sum(not parents for parents in network.values())
+    if coins == 1:
+        return two_rows_on(task, union([1 << v for v in network]))
+    if len(network) * coins > _MAX_FORM_ENTRIES:
         return XorNetwork(network, Fraction(0))
     sums: dict[int, int] = {}
     sources = 0

@@ -21,7 +21,7 @@ from cieq.kernel.statements import (
     members,
     parts,
 )
-from cieq.kernel.witnesses import Linear, XorNetwork, Witness
+from cieq.kernel.witnesses import Linear, Witness, XorNetwork
 from cieq.language import Problem
 from cieq.render.document import Block, Formula, Math, Paragraph, Section, counted, joined, listed
 from cieq.render.recipes import NOISE

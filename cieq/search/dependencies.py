@@ -1,7 +1,11 @@
 """Attribute closure, and the dependency basis of FDs and full MVDs (Beeri 1980)."""
 
-from cieq.kernel.statements import Independence
+from collections import deque
+
+from cieq.kernel.statements import Independence, members
 from cieq.search.task import Search, Task
+
+_BATCH = 256  # rules between two pauses
 
 # If all of `needs` is known then so is `gives`, by the fact.
 Rule = tuple[int, int, Independence]
@@ -10,12 +14,19 @@ Rule = tuple[int, int, Independence]
 def chain(known: int, wanted: int, rules: list[Rule]) -> Search[tuple[int, list[Rule]]]:
     """What becomes known, up to what is wanted, and just the rules that this took, in order."""
     fired: list[tuple[Rule, int]] = []
-    while wanted & ~known and (ready := [rule for rule in rules if not rule[0] & ~known]):
-        yield len(rules) / 5
-        rules = [rule for rule in rules if rule[0] & ~known]
-        for rule in ready:
-            fired.append((rule, rule[1] & ~known))
-            known |= rule[1]
+    waiting: dict[int, list[Rule]] = {}  # each rule is under one variable that it still needs
+    watched, queue = 0, deque(rules)
+    while queue and wanted & ~known:
+        yield min(len(queue), _BATCH)
+        for rule in [queue.popleft() for _ in range(min(len(queue), _BATCH))]:
+            if missing := rule[0] & ~known:
+                waiting.setdefault(missing.bit_length() - 1, []).append(rule)
+                watched |= 1 << missing.bit_length() - 1
+            elif new := rule[1] & ~known:
+                fired.append((rule, new))
+                known |= new
+                for v in members(new & watched):
+                    queue += waiting.pop(v)
     used = []
     for rule, new in reversed(fired):
         if new & wanted:

@@ -63,8 +63,9 @@ class Theory:
             case Graph():
                 yield from ((s, premise) for s in separations(statement, statement.scope))
             case Mutual(sides, given) if sum(sides) == union(sides):
+                every = union(sides)
                 for side in sides:
-                    alone = Independence(side, union(sides) & ~side, given)
+                    alone = Independence(side, every ^ side, given)
                     yield alone, Step("mutual independence", alone, premise)
             case _:
                 for part in parts(statement):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import cieq
 from cieq.kernel.checker import check
 from cieq.kernel.statements import Dag, Graph, Independence, members
-from cieq.kernel.witnesses import Linear, XorNetwork, Table
+from cieq.kernel.witnesses import Linear, Table, XorNetwork
 from tests import oracles
 from tests.kernel.test_rules import ask
 

@@ -74,7 +74,7 @@ class Chase:
         joiners = []
         for statement in self.generators:
             components = pattern(statement)[0]
-            yield 4 * len(components) ** 2 + statement.scope.bit_count()
+            yield 10 + len(components) * (len(components) ** 2 + statement.scope.bit_count()) / 3
             joiners.append(Joiner(components))
         sharers: dict[int, dict[int, int]] = {c: {} for c in self.triggered}
         determined: list[dict[object, object]] = [{} for _ in self.fds]
