@@ -9,7 +9,7 @@ from cieq.errors import InputError
 from cieq.explore.findings import Atlas, Count, Finding, Irreducible
 from cieq.explore.journal import Journal
 from cieq.explore.knowledge import Claim, Knowledge
-from cieq.explore.structures import Ground, ground_of
+from cieq.explore.structures import ground_of
 from cieq.explore.survey import Survey, Watcher
 from cieq.explore.theories import time_limit, whole_number
 from cieq.files import PathLike

@@ -1,21 +1,24 @@
 """An atlas as one page, with its style, picture and search inside it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from html import escape
 
-from cieq.explore.findings import Atlas, Finding
-from cieq.kernel.statements import Semantics
+from cieq.explore.findings import Atlas, Finding, Irreducible
+from cieq.kernel.checker import Verdict
 from cieq.render import html
 from cieq.render.atlas import DIRECTIONS, claim, count_blocks, diverging, holds_where, size, title
-from cieq.render.document import Block, Paragraph, Text, plain
+from cieq.render.document import Block, Paragraph, Text, joined, plain
 from cieq.render.relations import obtained_section
 from cieq.render.results import premise_blocks, result_section
+from cieq.render.theories import whole_table
+from cieq.render.wording import stated
 
 _STYLE = """
 :root { --probabilistic: #2f7fc1; --relational: #d9822b; --line: #8884 }
 h1 { font-size: 1.7em; font-weight: normal; margin-bottom: .3em }
 .overview { display: flex; flex-wrap: wrap; gap: 0 2em; align-items: center }
-.overview > * { flex: 1 1 21em; margin: 0; min-width: 0 }
+.overview figure { flex: 1 1 18em; margin: 0 }
+.overview table { font-size: clamp(.7em, 3vw, 1em) }
 .overview td:not(.prose), .overview th { text-align: right }
 svg { width: 100%; font: 15px system-ui, sans-serif; fill: currentColor; text-anchor: middle }
 svg .count { font-size: 21px; font-weight: 600 } svg .small { font-size: 12px; opacity: .75 }
@@ -30,7 +33,7 @@ summary { cursor: pointer; display: flex; flex-wrap: wrap; gap: 0 .8em; align-it
 summary:hover { background: #8881 }
 summary::before { content: "▸"; opacity: .6 } [open] > summary::before { content: "▾" }
 summary p { flex: 1 1 18em; white-space: pre-wrap } .cieq summary p { margin: 0 }
-summary .math { white-space: nowrap }
+summary .math, h1 + p .math { white-space: nowrap }
 summary small { font: .72em system-ui, sans-serif; opacity: .75 }
 summary small:first-of-type { min-width: 7.5em }
 details > div { padding-left: 1.3em }
@@ -129,46 +132,45 @@ def _overlap(atlas: Atlas) -> str:
 
 
 def _groups(atlas: Atlas) -> Iterator[tuple[str, str, list[str]]]:
-    def entries(findings: list[Finding]) -> list[str]:
-        return [_entry(f, claim(f), holds_where(f)) for f in findings]
-
     for semantics, direction in DIRECTIONS.items():
-        yield (
-            "divergences",
-            f"Minimal divergences: {direction}",
-            entries(diverging(atlas, semantics)),
-        )
-    yield "rules", "Rules beyond the semigraphoid ones", entries(atlas.rules)
+        entries = [*map(_claim, diverging(atlas, semantics))]
+        yield "divergences", f"Minimal divergences: {direction}", entries
+    yield "rules", "Rules beyond the semigraphoid ones", [*map(_claim, atlas.rules)]
     for semantics, own in atlas.witnesses.items():
-        models = "relations" if semantics == Semantics.RELATIONAL else f"{semantics} tables"
-        shown = [_entry(w.finding, size(w), "witness", proofs=False) for w in own]
-        yield "witnesses", f"Irreducible witnesses: {models}", shown
-    yield "undecided", "Undecided questions", entries(atlas.unknown)
+        yield "witnesses", f"Irreducible witnesses, {semantics}", [*map(_witness, own)]
+    yield "undecided", "Undecided questions", [*map(_claim, atlas.unknown)]
 
 
-def _entry(finding: Finding, summary: Text, tag: str, *, proofs: bool = True) -> str:
-    problem, name = finding.problem, str(finding.problem.name)
-    blocks: list[Block] = [*premise_blocks(problem)]
-    for result in finding.results:
-        section = result_section(result, premises=False)
-        if not proofs:  # the goal is every other statement, and one failure shows the idea
-            rest = Paragraph("Every other elementary statement fails here.")
-            section = section._replace(
-                title="The table", verdict="", blocks=[*section.blocks[:1], rest]
-            )
-        blocks.append(section)
+def _claim(finding: Finding) -> str:
+    blocks = premise_blocks(finding.problem)
+    blocks += [result_section(result, premises=False) for result in finding.results]
+    words = [result.method for result in finding.results if result.verdict == Verdict.IMPLIED]
     if finding.unobtainable is not None:
-        section = obtained_section(finding.unobtainable, premises=False)
-        blocks.append(section._replace(title="Theorem 10, on the rows of this counter-example"))
-    words = [
-        name,
-        plain(summary),
-        tag,
-        *(result.method for result in finding.results if result.verdict == "implied"),
+        title = "Theorem 10, on the rows of this counter-example"
+        blocks.append(obtained_section(finding.unobtainable, premises=False)._replace(title=title))
+        words.append("Theorem 10")
+    return _entry(finding, claim(finding), holds_where(finding), blocks, words)
+
+
+def _witness(witness: Irreducible) -> str:
+    problem = witness.finding.problem
+    holding = [stated(premise.statement, problem) for premise in problem.premises]
+    says = ["Exactly these statements hold: ", *joined(([s] for s in holding), "; "), "."]
+    blocks: list[Block] = [
+        whole_table(witness.finding.results[0]),
+        Paragraph(says if holding else "No statement holds."),
     ]
-    words += ["Theorem 10"] * (finding.unobtainable is not None)
+    return _entry(witness.finding, size(witness), "witness", blocks, holding)
+
+
+def _entry(
+    finding: Finding, summary: Text, tag: str, blocks: list[Block], words: Sequence[str]
+) -> str:
+    """`words` are what the search finds beside the summary."""
+    name = str(finding.problem.name)
+    searched = escape("; ".join([name, plain(summary), tag, *words]))
     return (
-        f'<details id="{name}" data-text="{escape("; ".join(words))}"><summary><small>{name}</small>'
+        f'<details id="{name}" data-text="{searched}"><summary><small>{name}</small>'
         f"{html.write([Paragraph(summary)])}<small>{tag}</small></summary>\n"
         f"<div>{html.write(blocks, depth=3)}<pre>{escape(finding.source())}</pre></div></details>\n"
     )

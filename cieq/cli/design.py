@@ -1,0 +1,61 @@
+"""`cieq design`: keys and normal forms, or a DAG."""
+
+from typing import Any
+
+import click
+
+from cieq import api
+from cieq.cli import Exit
+from cieq.cli.theories import limit_options, refuse_overwriting, save, shared_options, show
+from cieq.explore.designs import MAX_ROWS, design
+from cieq.explore.normal_forms import FORMS
+from cieq.render.designs import design_blocks
+
+
+@click.command(epilog="Exit codes: 0 complete, 2 bad input, 3 undecided in part or cut short.")
+@click.argument("path", metavar="FILE")
+@click.option(
+    "--form",
+    type=click.Choice(FORMS, case_sensitive=False),
+    default="BCNF",
+    show_default=True,
+    help="The normal form to decompose a schema into.",
+)
+@click.option(
+    "--closure", "closures", multiple=True, metavar="A,B", help="Also close these attributes."
+)
+@click.option("--order", metavar="A,B,...", help="The order that a DAG's arcs must follow.")
+@click.option(
+    "--max-rows",
+    default=MAX_ROWS,
+    show_default=True,
+    metavar="N",
+    help="The largest Armstrong table to show.",
+)
+@limit_options("keys")
+@shared_options
+def command(
+    path: str,
+    semantics: tuple[str, ...],
+    proofs: bool,
+    certificates: str | None,
+    as_json: bool,
+    **options: Any,
+) -> Exit:
+    """Design a database schema, or a DAG for a probabilistic model, from the premises.
+
+    The relational semantics gives keys, normal forms and a lossless decomposition. The others give
+    a perfect map or a minimal I-map.
+
+    \b
+    cieq design schema.cieq --form 3NF
+    cieq design model.cieq --order Rain,Sprinkler,Wet
+    """
+    refuse_overwriting(certificates, [path])
+    found = []
+    for problem in api.problems(path, semantics):
+        for reading in problem.semantics:
+            found.append(report := design(problem, reading, **options))
+            show(report.to_json, design_blocks(report, proofs=proofs), as_json, len(found) == 1)
+    save(certificates, [result for report in found for result in report.evidence.results])
+    return Exit.OK if all(report.evidence.complete for report in found) else Exit.UNKNOWN
