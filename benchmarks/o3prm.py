@@ -103,14 +103,13 @@ def compare(path):
             raise SystemExit(f"the answers differ on {name}")
         rows[name] = ours, theirs
     for name, (ours, theirs) in rows.items():
-        print(
-            f"| {path.stem} | {name} | {1000 * ours:.1f} | {1000 * theirs:.1f} | {theirs / ours:.1f}× |"
-        )
+        figures = f"{1000 * ours:.1f} | {1000 * theirs:.1f} | {theirs / ours:.1f}×"
+        print(f"| {path.stem} | {name} | {figures} |")
 
 
 def exists(folder):
     import pyagrum as gum
-    import pyagrum.prm  # noqa: F401
+    import pyagrum.prm
 
     def ours(path):
         network = cieq.load_network(path)

@@ -3,12 +3,13 @@
 import gzip
 import io
 import os
+import warnings
 import zlib
 from importlib import import_module
 from pathlib import PurePath
-from typing import cast
+from typing import Any, cast
 
-from cieq.errors import InputError, Place
+from cieq.errors import InputError, Notice, Place
 from cieq.files import PathLike, read_bytes
 from cieq.networks.kinds import BayesianNetwork
 from cieq.networks.network import Network
@@ -26,12 +27,18 @@ _READERS = {
 }
 
 
-def load_network(path: PathLike, *, normalize: bool = False, system: str | None = None) -> Network:
-    """Read a BIF, XMLBIF, UAI, O3PRM or TOML model. All but the last may be gzipped.
+def load_network(
+    path: PathLike | Any, *, normalize: bool = False, system: str | None = None
+) -> Network:
+    """Read a BIF, XMLBIF, UAI, O3PRM or TOML file, or take a pgmpy model.
 
     With `normalize`, every row is divided by its sum, however far that is from 1. `system`
     chooses among the systems of an O3PRM file.
     """
+    if not isinstance(path, str | os.PathLike):
+        from cieq.interop import from_pgmpy
+
+        return from_pgmpy(path, normalize=normalize)
     file = os.fspath(path)
     name = PurePath(file).name.lower()
     suffix = PurePath(name.removesuffix(".gz")).suffix
@@ -52,7 +59,8 @@ def load_network(path: PathLike, *, normalize: bool = False, system: str | None 
 
 def load_dag(path: PathLike) -> dict[str, list[str]]:
     """Each node of a Bayesian network's file, with its parents."""
-    network = load_network(path)
+    with warnings.catch_warnings(action="ignore", category=Notice):  # the numbers play no part
+        network = load_network(path, normalize=True)
     if not isinstance(network, BayesianNetwork):
         hint = "write its edges as graph { A -- B }"
         raise InputError("a Markov network has no DAG", Place(os.fspath(path)), hint)

@@ -32,8 +32,19 @@ __all__ = [
 ]
 
 
+_HOMES = {
+    "elimination": ("Plan", "Step"),
+    "factor": ("Factor",),
+    "kinds": ("BayesianNetwork", "MarkovNetwork"),
+    "local": ("Aggregate", "Fold", "Function", "NoisyOr"),
+    "network": ("Network",),
+    "nodes": ("Node",),
+    "trees": ("JunctionTree",),
+}
+
+
 def __getattr__(name: str) -> Any:
-    for module in ("local", "elimination", "trees", "kinds") if name in __all__ else ():
-        if found := getattr(import_module(f"{__name__}.{module}"), name, None):
-            return found
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -2,14 +2,19 @@
 
 from decimal import Decimal
 
-from cieq.errors import InputError
+from cieq.errors import InputError, Place
 
 
 class ImpossibleEvidence(InputError):
     """The evidence has probability 0."""
 
-    def __init__(self, message: str = "the evidence is impossible", *details: object) -> None:
-        super().__init__(message, *details)  # type: ignore[arg-type]
+    def __init__(
+        self,
+        message: str = "the evidence is impossible",
+        place: Place | None = None,
+        hint: str = "",
+    ) -> None:
+        super().__init__(message, place, hint)
 
 
 class TooLarge(InputError):

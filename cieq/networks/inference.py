@@ -50,19 +50,23 @@ class Engine:
         scopes = [table[0] for table in graph.tables.values()]
         self._order = greedy_order(scopes, graph.sizes, min_fill)
         self._rank = {v: at for at, v in enumerate(self._order)}
-        # A structured network repeats itself so much that its whole tree is a few distinct steps.
-        few = len(scopes) // 20
-        self._structured = bool(
-            len(graph.circuit.sources) < few
-            and (tree := self._tree)
-            and len(tree.circuit.steps) < 2 * few
-            and sum(step[3] for step in tree.circuit.steps) < 1000 * few
-        )
+        self._structured = self._repeats_itself()
         # A tiny network is one clique. Slicing its table takes less time than planning would.
         self._whole: Array | None = None
         if len(graph.sizes) < 12 and graph.circuit.cells(graph.sizes) <= _TINY:
             with suppress(ImpossibleEvidence):
                 self._whole = self.joint("".join(graph.sizes), {})
+
+    def _repeats_itself(self) -> bool:
+        """Whether the whole junction tree comes down to far fewer steps than there are tables.
+
+        Then even one posterior takes the tree, and skips the branches that hold no evidence.
+        """
+        few = len(self.graph.tables) // 10
+        if 2 * len(self.graph.circuit.sources) > few or not self._tree:
+            return False
+        steps = self._tree.circuit.steps
+        return len(steps) < few and sum(products for *_, products in steps) < 500 * few
 
     @cached_property
     def _tree(self) -> Propagation | None:

@@ -27,6 +27,7 @@ from cieq.networks.trees import JunctionTree
 Evidence = Mapping[str, object] | None
 
 MAX_VARIABLES = 1_000_000  # with the auxiliary ones
+MAX_PERFECT_MAP = 12  # variables; each one more doubles the statements to try
 
 
 class Network:
@@ -155,7 +156,11 @@ class Network:
 
     def is_perfect_map(self, graph: str | None = None) -> bool:
         """Whether the graph's separations are exactly the independences of its variables."""
-        return structure.is_perfect_map(self._parse_graph(graph), self.independent)
+        parsed = self._parse_graph(graph)
+        if parsed.scope.bit_count() > MAX_PERFECT_MAP:
+            message = f"a perfect map is decided on at most {MAX_PERFECT_MAP} variables"
+            raise InputError(message, hint="give a graph on some of them, or use is_imap")
+        return structure.is_perfect_map(parsed, self.independent)
 
     def minimal_imap(self, order: Iterable[str]) -> dict[str, tuple[str, ...]]:
         """The parents in an I-map that follows the order, and from which no arc can be removed."""

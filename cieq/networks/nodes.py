@@ -52,6 +52,9 @@ def conditional_tables(nodes: Sequence[Node], normalize: bool) -> list[Factor]:
     """One factor per node, then one per auxiliary node. Each has its node on the last axis."""
     states: dict[str, tuple[str, ...]] = {}
     for node in nodes:
+        if not (isinstance(node, Node) and isinstance(node.name, str)):
+            hint = 'write Node("Rain", ["no", "yes"], [], [0.8, 0.2])'
+            raise InputError("a Bayesian network is made of nodes, named by strings", hint=hint)
         if node.name in states:
             raise InputError(f"'{node.name}' is defined twice", node.locate(), "rename one of them")
         try:
@@ -131,9 +134,9 @@ class TableReader:
     def report(self) -> None:
         if self.rescaled:
             change, name = self.largest
-            rows = "1 row" if self.rescaled == 1 else f"{self.rescaled} rows"
+            rows = "1 row was" if self.rescaled == 1 else f"{self.rescaled} rows were"
             message = (
-                f"{rows} did not sum to 1, and each was divided by its sum; "
+                f"{rows} rescaled to sum to 1; "
                 f"the largest change to a probability is {_rough(change, 2)}, in '{name}'"
             )
             warnings.warn(message, Notice, stacklevel=4)

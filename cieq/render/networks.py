@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from cieq.numbers import fraction_text
-from cieq.render.document import Block, Paragraph, Section, Step, Steps, Table, listed
+from cieq.render.document import Bar, Block, Paragraph, Section, Step, Steps, Table, listed
 
 if TYPE_CHECKING:
     from cieq.networks import Factor, JunctionTree, Plan
@@ -33,9 +33,9 @@ def decimal(value: Fraction) -> str:
     return f"{units // 10**_PLACES}.{units % 10**_PLACES:0{_PLACES}}"
 
 
-def bar(probability: Fraction) -> str:
+def bar(probability: Fraction) -> Bar:
     whole, eighths = divmod(8 * _BAR * probability.numerator // probability.denominator, 8)
-    return "█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip()
+    return Bar("█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip())
 
 
 def _fraction(value: Fraction, exact: bool) -> str:
@@ -86,9 +86,11 @@ def evidence_blocks(
 ) -> list[Block]:
     if not evidence:
         return []
-    fraction = _fraction(probability, exact)
-    value = f"= {fraction} ≈" if fraction else "=" if probability == 1 else "≈"
-    return [Paragraph(f"P({_assignments(evidence)}) {value} {decimal(probability)}")]
+    fraction, rounded = _fraction(probability, exact), decimal(probability)
+    sign = "= " if probability == 1 else "" if rounded.startswith(">") else "≈ "
+    return [
+        Paragraph(f"P({_assignments(evidence)}) {fraction and f'= {fraction} '}{sign}{rounded}")
+    ]
 
 
 def factor_blocks(factor: "Factor", exact: bool = False) -> list[Block]:

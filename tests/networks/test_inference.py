@@ -23,6 +23,7 @@ from cieq.networks import (
     circuit,
     inference,
     program,
+    propagation,
 )
 from tests.networks.strategies import (
     chance,
@@ -70,13 +71,21 @@ def agrees_with_brute_force(network, random):
             assert p == chance(rows, dict(zip(factor.variables, states, strict=True)))
 
 
-@pytest.fixture(params=["as shipped", "every device", "one elimination per variable"])
+@pytest.fixture(params=["as shipped", "not tiny", "structured", "every device", "per variable"])
 def tuning(request, monkeypatch):
     """Lowers the thresholds, so that small networks take the paths of large ones."""
     if request.param != "as shipped":
+        monkeypatch.setattr(inference, "_TINY", 0)
+    if request.param == "structured":
+        monkeypatch.setattr(inference.Engine, "_repeats_itself", lambda _: True)
+        monkeypatch.setattr(inference, "_HUB", 2)
+    if request.param in ("every device", "per variable"):
         for module, name, value in [
             (arithmetic, "SMALL", 3),
+            (arithmetic, "_REUSE", 0),
             (program, "SMALL", 3),
+            (propagation, "_MERGED_CELLS", 0),
+            (inference, "_UNAVOIDABLE", 0),
             (circuit, "AT_ONCE", 2),
             (circuit, "_LAZY", 4),
             (inference, "AT_ONCE", 0),
@@ -86,7 +95,7 @@ def tuning(request, monkeypatch):
             monkeypatch.setattr(module, name, value)
 
 
-@settings(max_examples=50)
+@settings(max_examples=40)
 @given(randoms, st.booleans())
 def test_every_method_gives_the_fractions_of_the_joint(tuning, random, directed):
     make = random_bayesian if directed else random_markov
