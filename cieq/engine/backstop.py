@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from time import perf_counter
 from types import FrameType
 
-from cieq.search.budget import OutOfTime
+from cieq.search.budget import OutOfTime, time_limit
 
 _GRACE, _RETRY = 0.5, 0.05  # seconds
 
@@ -34,7 +34,7 @@ def backstop(deadline: float) -> Iterator[None]:
     before = signal.signal(signal.SIGALRM, _stop)
     try:
         signal.setitimer(
-            signal.ITIMER_REAL, min(max(deadline - perf_counter(), 0), 1e6) + _GRACE, _RETRY
+            signal.ITIMER_REAL, time_limit(max(deadline - perf_counter(), 1e-3)) + _GRACE, _RETRY
         )
         yield
     finally:

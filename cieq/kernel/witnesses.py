@@ -114,6 +114,8 @@ class Table(Witness):
 
     def ci(self, statement: Independence) -> bool:
         x, y, z = (side & self.varying for side in statement)
+        if len(self.rows) == 2:
+            return bool(z or not x or not y)
         xyz, xz, yz = self.marginal(x | y | z), self.marginal(x | z), self.marginal(y | z)
         x, y, on_z = (x | z) * self.planes, (y | z) * self.planes, z * self.planes
         if self.weights is None:

@@ -9,12 +9,14 @@ from heapq import heappop, heappush
 from itertools import count
 
 from cieq.kernel.rules import follows, mutual_independence
-from cieq.kernel.statements import Independence, Mutual
+from cieq.kernel.statements import Independence, Mutual, union
+from cieq.provers.elementary import MAX_BLOCKS, elementary_derivation
 from cieq.search.graphs import separations_near
 from cieq.search.proofs import Facts, Step, contract, entails, intersect, weaken
-from cieq.search.task import Search, Task
+from cieq.search.task import Search, Task, at_most
 
 _MAX_STATEMENTS = 1_000_000
+_PATIENCE = 3_000  # work
 
 # How to prove a statement, should it turn out to be needed.
 _Recipe = tuple[Callable[..., Step], tuple[object, ...]]
@@ -179,6 +181,16 @@ def at_once(task: Task) -> Search[Step | None]:
 
 
 def derivation(task: Task) -> Search[Step | None]:
+    """Maximal statements give the shorter proofs. Elementary ones step in where that drags on."""
     if not isinstance(task.goal, Independence):
         return None
-    return (yield from _derive(task, task.goal))[1]
+    search = _derive(task, task.goal)
+    if found := (yield from at_most(_PATIENCE, search)):
+        return found[1]
+    scope = union([s.scope for s in task.facts])
+    if scope.bit_count() > 4 * MAX_BLOCKS or task.theory.unlisted or task.core.size > MAX_BLOCKS:
+        return (yield from search)[1]
+    assert isinstance(task.core.goal, Independence)
+    longer = yield from elementary_derivation(task.core, task.core.goal, task.positive)
+    found = longer and (yield from at_most(10 * _PATIENCE, search))
+    return found[1] if found else longer

@@ -13,11 +13,11 @@ from cieq.kernel.checker import Verdict, read_factors
 from cieq.kernel.statements import Independence, Not, Or, Question, Semantics, members
 from cieq.kernel.witnesses import Linear, Table, Witness, coded
 from cieq.language import Goal, Problem, make_problem, source
-from cieq.relations.obtaining import Obtained, Premises, check_fit, check_timeout, obtain, resolved
+from cieq.relations.obtaining import Obtained, Premises, check_fit, obtain, resolved
 from cieq.relations.relation import ProbabilisticRelation, Relation
 from cieq.relations.satisfaction import refuse_joins
 from cieq.result import Result
-from cieq.search.budget import Budget, OutOfTime, OutOfWork
+from cieq.search.budget import Budget, OutOfTime, OutOfWork, time_limit
 from cieq.search.weights import Weighting
 
 _LEAST_ROWS = 6
@@ -71,7 +71,7 @@ def theorem10(
     """
     from cieq.engine import Reasoner
 
-    check_timeout(timeout)
+    timeout = time_limit(timeout)
     problem = _problem(resolved(premises), goal, variables)
     reasoner = Reasoner(problem.variables, tuple(p.statement for p in problem.premises))
     probabilistic, relational = (

@@ -133,6 +133,7 @@ def _expansion(term: Term) -> Iterator[tuple[Monomial, int]]:
 def _positive_combination(terms: Sequence[Term], budget: Budget) -> dict[Term, Fraction] | None:
     """A linear program: the multiples' sum, less some monomials with weights of sum 1, is 0."""
     from cieq.search.lp import Program
+    from cieq.search.task import finish
 
     program = Program()
     for term in terms:
@@ -142,12 +143,7 @@ def _positive_combination(terms: Sequence[Term], budget: Budget) -> dict[Term, F
         program.add([(monomial, -sign) for monomial, sign in expansion], len(expansion))
     for monomial in list(program.rows):
         program.add([(monomial, -1), ("sum", 1)], 0)
-    search = program.solve([("sum", 1)], budget.deadline)
-    try:
-        while True:
-            budget.spend(next(search))
-    except StopIteration as end:
-        solution = end.value
+    solution = finish(program.solve([("sum", 1)], budget.deadline), budget)
     if not solution:
         return None
     return {

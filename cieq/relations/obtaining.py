@@ -21,7 +21,7 @@ from cieq.relations.relation import ProbabilisticRelation, Relation
 from cieq.relations.satisfaction import refuse_joins
 from cieq.relations.sources import WEIGHT_NAMES, read_csv
 from cieq.relations.weights import MAX_BITS
-from cieq.search.budget import Budget, OutOfTime, OutOfWork
+from cieq.search.budget import Budget, OutOfTime, OutOfWork, time_limit
 from cieq.search.weights import MAX_ROWS, Weighting
 
 Premises = Problem | PathLike | Iterable[str]
@@ -97,7 +97,7 @@ def obtain(
     The relation may be a CSV file or a data frame, and the premises a problem or its file.
     `by` allows only one of METHODS.
     """
-    check_timeout(timeout)
+    timeout = time_limit(timeout)
     if by is not None and by not in METHODS:
         raise InputError(f"there is no method {by!r}", None, f"use one of {', '.join(METHODS)}")
     problem = resolved(premises)
@@ -112,11 +112,6 @@ def obtain(
         raise InputError(str(error), Place(problem.file or "<premises>")) from None
     obtained.seconds = perf_counter() - start
     return obtained
-
-
-def check_timeout(timeout: object) -> None:
-    if not isinstance(timeout, int | float) or not timeout > 0:
-        raise InputError(f"the time limit is {timeout!r}", None, "give a number of seconds above 0")
 
 
 def resolved(source: Premises) -> Problem | Iterable[str]:

@@ -2,6 +2,17 @@
 
 from time import perf_counter
 
+from cieq.errors import InputError
+
+_FOREVER = 1e6  # seconds; solvers take their limit as a 32-bit count of milliseconds
+
+
+def time_limit(timeout: object) -> float:
+    """A user's time limit, in seconds that every solver can take."""
+    if not isinstance(timeout, int | float) or not timeout > 0:
+        raise InputError(f"the time limit is {timeout!r}", None, "give a number of seconds above 0")
+    return min(timeout, _FOREVER)
+
 
 class OutOfWork(Exception):
     """The method may succeed with a larger budget."""

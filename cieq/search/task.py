@@ -20,6 +20,28 @@ _MAX_MENTIONS = 300_000  # of variables; past this, `core` takes too long to bui
 Search = Generator[float, None, T]
 
 
+def at_most(work: float, search: Search[T]) -> Search[T | None]:
+    """Go on with a search for this much work. If it gives None, the search can be resumed."""
+    try:
+        while work > 0:
+            yield (cost := next(search))
+            work -= cost
+    except StopIteration as stop:
+        found: T = stop.value
+        return found
+    return None
+
+
+def finish(search: Search[T], budget: Budget) -> T:
+    """Run a search to its end, outside the engine."""
+    try:
+        while True:
+            budget.spend(next(search))
+    except StopIteration as stop:
+        found: T = stop.value
+        return found
+
+
 class Task:
     """Do the theory's premises imply one independence or one join?"""
 

@@ -3,6 +3,7 @@
 import random
 from fractions import Fraction
 from itertools import combinations, product
+from math import inf
 
 import networkx as nx
 import pytest
@@ -10,7 +11,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cieq.engine import Reasoner
-from cieq.kernel.statements import Dag, Graph, Independence, Semantics, members, parts
+from cieq.kernel.checker import check
+from cieq.kernel.statements import Dag, Graph, Independence, Question, Semantics, members, parts
+from cieq.provers.elementary import elementary_derivation
+from cieq.search.budget import Budget
+from cieq.search.proofs import write_proof
+from cieq.search.task import Task, finish
 from tests import oracles
 
 SEEDS = st.integers(0, 10**9).map(random.Random)
@@ -79,6 +85,23 @@ def test_a_derivation_is_given_exactly_when_one_exists(semantics, data, size):
         derivable = oracles.elementary_parts(goal) <= closure
         answer = reasoner.decide(goal, semantics, 10 if derivable else 0.1)
         assert derivable == (answer.verdict == "implied" and not rules(answer) & SEARCHES)
+
+
+@given(data=st.data(), size=st.integers(3, 5), positive=st.booleans())
+def test_the_elementary_closure_agrees_with_the_naive_one(data, size, positive):
+    statements = oracles.independences(size, overlap=True)
+    premises = data.draw(st.lists(statements, min_size=2, max_size=7))
+    closure = oracles.semigraphoid(size, premises, positive)
+    reasoner = Reasoner(oracles.variables(size), premises)
+    semantics = Semantics.POSITIVE if positive else Semantics.RELATIONAL
+    goals = [Independence(1 << a, 1 << b, z) for a, b, z in sorted(closure)[::2]]
+    for goal in goals + data.draw(st.lists(statements, min_size=6, max_size=6)):
+        core = Task(reasoner.theory, goal, semantics, inf).core
+        step = finish(elementary_derivation(core, core.goal, positive), Budget(inf, inf))
+        assert bool(step) == (oracles.elementary_parts(goal) <= closure)
+        if step:
+            question = Question(reasoner.variables, reasoner.premises, goal, semantics)
+            assert check(question, write_proof([step], reasoner.variables)) == "implied"
 
 
 @given(rng=SEEDS, size=st.integers(4, 30), form=st.sampled_from(["dag", "ordered", "local"]))
