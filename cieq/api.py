@@ -13,6 +13,7 @@ from cieq.kernel.checker import Verdict
 from cieq.kernel.data import Json, read_question
 from cieq.kernel.statements import Question
 from cieq.kernel.witnesses import read_table
+from cieq.language.objects import NamedStatement, Statements, own_texts
 from cieq.language.problem import Problem
 from cieq.language.reader import (
     SemanticsLike,
@@ -23,15 +24,15 @@ from cieq.language.reader import (
     read_problems,
 )
 from cieq.result import Answer, Result
+from cieq.search.budget import time_limit
 
 Source = Problem | PathLike | Iterable[Problem | PathLike]
 TIMEOUT = 10.0
-_FOREVER = 1e6  # seconds; solvers take their limit as a 32-bit count of milliseconds
 
 
 def implies(
-    premises: Iterable[str],
-    goal: str,
+    premises: Statements,
+    goal: Statements,
     semantics: str | None = None,
     *,
     variables: str | Iterable[str] | None = None,
@@ -40,13 +41,30 @@ def implies(
     """Whether the premises imply the goal, with a checked proof or counter-example.
 
     Without `semantics`, independence signs are read as probabilistic and arrows as relational.
+    A premise may also be a graph, a network, pgmpy's independences, or a problem for all of its.
     """
+    stated: SemanticsLike = None
+    if isinstance(premises, Problem):
+        stated = premises.semantics
+        variables = variables or premises.variables.names(
+            premises.variables.scope & ~premises.hidden
+        )
     problem = make_problem(
-        premises, [goal], variables=variables, semantics=semantics, load_dag=_load_dag
+        premises, [goal], variables=variables, semantics=semantics or stated, load_dag=_load_dag
     )
+    if len(problem.goals) != 1:
+        raise InputError("`implies` answers for one goal", None, "ask once for each")
     if len(problem.goals[0].semantics) > 1:
         raise InputError("`implies` answers for one semantics", None, "ask once for each")
     return check(problem, timeout=timeout)[0]
+
+
+def statement(given: Statements, variables: str | Iterable[str] | None = None) -> NamedStatement:
+    """One premise on its own, to show, to compare, or to use wherever its text would do."""
+    problem = make_problem([given], variables=variables, load_dag=_load_dag)
+    if len(problem.premises) != 1:
+        raise InputError(f"one statement is needed, and there are {len(problem.premises)}")
+    return NamedStatement(problem)
 
 
 def check(
@@ -73,10 +91,13 @@ def problems(
     if isinstance(source, Problem):
         return [source.under(parse_semantics(semantics))]
     if not isinstance(source, str | os.PathLike):
-        if not isinstance(source, Iterable) or isinstance(source, bytes):
+        if (premises := own_texts(source)) is not None:
+            found = [make_problem(premises, semantics=semantics)]
+        elif isinstance(source, Iterable) and not isinstance(source, bytes):
+            return [p for each in source for p in problems(each, semantics, need_goals=need_goals)]
+        else:
             raise InputError(f"cannot read problems from {type(source).__name__} objects")
-        return [p for each in source for p in problems(each, semantics, need_goals=need_goals)]
-    if isinstance(source, str) and is_problem_text(source):
+    elif isinstance(source, str) and is_problem_text(source):
         found = parse_problems(source, None, semantics, load_dag=_load_dag)
     elif source != "-" and os.path.isdir(source):
         return problems(_problem_files(Path(source)), semantics, need_goals=need_goals)
@@ -112,9 +133,7 @@ def results(
     problems: Sequence[Problem], *, timeout: float = TIMEOUT, jobs: int = 1
 ) -> Iterator[Result]:
     """The results in the order of the input, each as soon as it is known."""
-    if not isinstance(timeout, int | float) or not timeout > 0:
-        raise InputError(f"the time limit is {timeout!r}", None, "give a number of seconds above 0")
-    return _results(problems, min(timeout, _FOREVER), jobs)
+    return _results(problems, time_limit(timeout), jobs)
 
 
 def _results(problems: Sequence[Problem], timeout: float, jobs: int) -> Iterator[Result]:

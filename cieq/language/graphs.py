@@ -15,7 +15,7 @@ from cieq.language.tokens import MAX_BYTES, Cursor, Source, Token, tidy
 LoadDag = Callable[[Path], Mapping[str, Sequence[str]]]
 
 MAX_EDGES = 200_000
-_NETWORKS = (".bif", ".gz", ".xml", ".bifxml", ".xmlbif", ".uai", ".o3prm", ".toml")
+NETWORK_SUFFIXES = (".bif", ".gz", ".xml", ".bifxml", ".xmlbif", ".uai", ".o3prm", ".toml")
 _EDGES = ("arrow", "back", "both", "edge")
 _NAMES = ("name", "quoted")
 
@@ -29,7 +29,7 @@ def read_graph(cursor: Cursor, names: Names, folder: Path, load_dag: LoadDag | N
         if not os.path.isfile(path):
             hint = "the path starts from the folder of the problem file"
             raise cursor.source.error(f"there is no file {spell(str(path))}", token, hint)
-        if path.suffix.lower() not in _NETWORKS:
+        if path.suffix.lower() not in NETWORK_SUFFIXES:
             reader.dagitty_file(path)
         elif load_dag and reader.directed:
             reader.network(load_dag(path), token)

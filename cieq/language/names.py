@@ -30,11 +30,15 @@ def spell(name: str) -> str:
     bare = (name.isascii() and name.isalnum()) or is_bare_name(name)
     if bare and name.isprintable() and name.lower() not in _RESERVED:
         return name
+    return quoted(name)
+
+
+def quoted(name: str) -> str:
     escaped = name.replace("\\", "\\\\").replace('"', '\\"')
     return '"' + "".join(c if c.isprintable() else f"\\u{{{ord(c):x}}}" for c in escaped) + '"'
 
 
-def _typeset(name: str) -> str:
+def typeset(name: str) -> str:
     """One key for spellings that look the same in print, such as X_1 and X_{1}."""
     if name.isascii() and name.isalnum():
         return name
@@ -67,7 +71,7 @@ class Names:
 
     def _add(self, name: str) -> int:
         v = self._exact[name] = len(self.all)
-        self._alike.setdefault(_typeset(name), v)
+        self._alike.setdefault(typeset(name), v)
         self._lengths.add(len(name))
         self.all.append(name)
         return v
@@ -98,7 +102,7 @@ class Names:
         return len(self.all) - 1
 
     def _find(self, name: str) -> int | None:
-        return self._exact[name] if name in self._exact else self._alike.get(_typeset(name))
+        return self._exact[name] if name in self._exact else self._alike.get(typeset(name))
 
     def one(self, name: str, source: Source, token: Token, *, certain: bool = False) -> int:
         """The variable of this name. A `certain` name is not several run together."""

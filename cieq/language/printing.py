@@ -16,7 +16,7 @@ from cieq.kernel.statements import (
     Variables,
     members,
 )
-from cieq.language.names import spell
+from cieq.language.names import quoted, spell
 
 _LONG = 8  # more names than this are abbreviated for people
 _MAX_SHOWN_EDGES = 24
@@ -28,6 +28,10 @@ class _Signs(NamedTuple):
     multi: str
     empty: str
     brief: bool
+    portable: bool = False
+
+    def spell(self, name: str) -> str:
+        return quoted(name) if self.portable else spell(name)
 
 
 _PEOPLE = _Signs("⊥", "→", "↠", "∅", brief=True)
@@ -49,13 +53,18 @@ def source(statement: Statement, variables: Variables, *, arrows: bool = False) 
     return _write(statement, variables, arrows, _FILES)
 
 
+def portable(statement: Statement, variables: Variables, *, arrows: bool = False) -> str:
+    """The statement as a text that means the same whatever the other variables are."""
+    return _write(statement, variables, arrows, _FILES._replace(portable=True))
+
+
 def show_set(mask: int, variables: Variables) -> str:
     """A set of variables for people to read, with a long run as `X1, …, X20`."""
     return _list(mask, variables, _PEOPLE)
 
 
 def _list(mask: int, variables: Variables, signs: _Signs) -> str:
-    names = [spell(name) for name in variables.names(mask)]
+    names = [signs.spell(name) for name in variables.names(mask)]
     if signs.brief and len(names) > _LONG:
         runs = ([name for _, name in run] for _, run in groupby(enumerate(names), _run))
         names = [name for run in runs for name in (run if len(run) < 4 else (run[0], "…", run[-1]))]
@@ -80,7 +89,7 @@ def _write(statement: Statement, variables: Variables, arrows: bool, signs: _Sig
             if signs.brief and arrows and left.bit_count() > max(_LONG, right.bit_count()):
                 left, right = right, left
             rest = right == variables.scope & ~left & ~given
-            if arrows and rest and not 0 < right.bit_count() <= _LONG:
+            if arrows and rest and not signs.portable and not 0 < right.bit_count() <= _LONG:
                 return f"{names(given)} {signs.multi} {names(left)}"
             return _write(Mutual((left, right), given), variables, arrows, signs)
         case Mutual(sides, given) if arrows:
@@ -105,7 +114,7 @@ def _graph(kind: str, tails: dict[int, int], edge: str, variables: Variables, si
     count = sum(mask.bit_count() for mask in tails.values())
     if signs.brief and max(count, len(tails)) > _MAX_SHOWN_EDGES:
         return f"{kind} {{ {len(tails)} nodes, {count} edges }}"
-    name = {v: spell(variables.all[v]) for v in tails}
+    name = {v: signs.spell(variables.all[v]) for v in tails}
     edges = [(u, v) for v in sorted(tails) for u in members(tails[v])]
     isolated = sorted(set(tails).difference(*edges))
     items = [f"{name[u]} {edge} {name[v]}" for u, v in edges] + [name[v] for v in isolated]

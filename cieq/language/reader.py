@@ -1,4 +1,4 @@
-"""Problem files, and problems given as lists of strings."""
+"""Problem files, and problems given as lists of statements."""
 
 import os
 import re
@@ -14,6 +14,7 @@ from cieq.kernel.statements import Dag, Graph, Join, Semantics, Statement, Varia
 from cieq.language.grammar import Parser, is_probabilistic, plain_parts
 from cieq.language.graphs import LoadDag
 from cieq.language.names import Names, declared_names, spell
+from cieq.language.objects import Statements, statement_texts
 from cieq.language.problem import Goal, Premise, Problem
 from cieq.language.tokens import KEYWORDS, MAX_BYTES, Cursor, Source, Token, tidy
 
@@ -82,8 +83,8 @@ def parse_problems(
 
 
 def make_problem(
-    premises: Iterable[str],
-    goals: Iterable[str] = (),
+    premises: Statements,
+    goals: Statements = (),
     *,
     variables: str | Iterable[str] | Variables | None = None,
     semantics: SemanticsLike = None,
@@ -95,8 +96,8 @@ def make_problem(
         lines.append(_Line("variables", 0, _source("<variables>", variables), 0, True))
     elif variables is not None:
         names = declared_names(variables.all if isinstance(variables, Variables) else variables)
-    for keyword, role, texts in (("given", "premise", premises), ("query", "goal", goals)):
-        for k, text in enumerate(texts if _is_collection(texts) else [texts], 1):
+    for keyword, role, given in (("given", "premise", premises), ("query", "goal", goals)):
+        for k, text in enumerate(statement_texts(given), 1):
             lines.append(_Line(keyword, 0, _source(f"<{role} {k}>", text), 0, True))
     return _problem(lines, Parser(names, Path(), load_dag), parse_semantics(semantics))
 
@@ -127,10 +128,6 @@ def parse_semantics(semantics: SemanticsLike) -> tuple[Semantics, ...]:
     if not text and not isinstance(semantics, str):
         return ()
     return _semantics(Cursor(Source("<semantics>", text), whole=True))
-
-
-def _is_collection(value: object) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str)
 
 
 def _source(file: str, text: object) -> Source:
