@@ -3,6 +3,7 @@
 Each name is loaded on first use, so that `import cieq` costs next to nothing.
 """
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +17,7 @@ _EXPORTS = {
     "cieq.kernel.statements": ("Semantics",),
     "cieq.kernel.checker": ("Verdict",),
     "cieq.result": ("Result",),
-    "cieq.api": ("check", "implies", "parse", "problems", "verify"),
+    "cieq.api": ("check", "implies", "parse", "problems", "statement", "verify"),
     "cieq.relations": ("ProbabilisticRelation", "Relation", "lee_equation", "obtain", "theorem10"),
     "cieq.networks": (
         "Aggregate",
@@ -31,6 +32,8 @@ _EXPORTS = {
         "TooLarge",
     ),
     "cieq.loading": ("load_network",),
+    "cieq.interop": ("from_pgmpy",),
+    "cieq.render.drawing": ("draw",),
     "cieq.sql": ("holds", "network_sql"),
     "cieq.models": ("Metanetwork", "frequency", "learn"),
     "cieq.explore": ("atlas", "closure", "compare", "cover", "design"),
@@ -48,3 +51,12 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return __all__
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """Rich display and `%%cieq`. Inside IPython, importing cieq is enough."""
+    import_module("cieq.notebook").install(shell)
+
+
+if _shell := getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)():
+    load_ipython_extension(_shell)

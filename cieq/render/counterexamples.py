@@ -24,6 +24,7 @@ from cieq.kernel.statements import (
 from cieq.kernel.witnesses import Linear, Witness, XorNetwork
 from cieq.language import Problem
 from cieq.render.document import Block, Formula, Math, Paragraph, Section, counted, joined, listed
+from cieq.render.graphs import illustration
 from cieq.render.recipes import NOISE
 from cieq.render.tables import TableView
 from cieq.render.wording import cited, deniers, named, stated
@@ -115,6 +116,7 @@ def _open_paths(problem: Problem, question: Question) -> Iterator[Block]:
         walks = ((p, walk) for p in pieces if len(walk := open_walk(graph, p) or []) > 1)
         if found := next(walks, None):
             yield Paragraph(list(_open_path(problem, graph, i, *found)))
+            yield from illustration(graph, problem.variables.all, problem.hidden, *found)
 
 
 def _open_path(

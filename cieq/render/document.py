@@ -71,7 +71,7 @@ class Vertex(NamedTuple):
 class Link(NamedTuple):
     tail: int  # positions among the vertices
     head: int
-    sign: Literal["->", "--", "<->", "fill-in"]
+    sign: Literal["->", "--", "<->"]
     marked: bool = False
 
 

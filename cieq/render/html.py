@@ -1,13 +1,19 @@
 """Documents as HTML, in one file that needs no script, font or network."""
 
+import warnings
 from collections.abc import Iterable
+from functools import cache
 from html import escape
 
+from cieq.errors import Notice
+from cieq.render import pictures
 from cieq.render.document import (
+    Bar,
     Block,
     Formula,
     Math,
     Paragraph,
+    Picture,
     Section,
     Steps,
     Strong,
@@ -45,6 +51,10 @@ STYLE = """
 .cieq th { border-bottom: 1px solid; font-weight: normal }
 .cieq th, .cieq td { padding: .1em .7em; text-align: center; white-space: nowrap }
 .cieq .prose { text-align: left }
+.cieq .bar { display: inline-block; height: .75em; background: #3f7fc4 }
+.cieq figure { margin: .6em 0 }
+.cieq svg { max-width: 100%; height: auto }
+.cieq figcaption { opacity: .7; font-size: .85em }
 .cieq tr.marked { background: #f0b42940; font-weight: bold }
 """
 OPENING = f"""<!DOCTYPE html>
@@ -86,6 +96,9 @@ def _inline(text: Text) -> str:
     def marked_up(run: str) -> str:
         if isinstance(run, Math):
             return _math(run)
+        if isinstance(run, Bar):
+            eighths = sum("▏▎▍▌▋▊▉█".index(c) + 1 for c in run)
+            return f'<span class="bar" style="width: {eighths / 16}em"></span>'
         return f"<strong>{escape(run)}</strong>" if isinstance(run, Strong) else escape(run)
 
     return "".join(map(marked_up, runs(text)))
@@ -93,6 +106,19 @@ def _inline(text: Text) -> str:
 
 def _element(tag: str, style: str, content: str) -> str:
     return f'<{tag} class="{style}">{content}</{tag}>' if style else f"<{tag}>{content}</{tag}>"
+
+
+@cache
+def _explain_once() -> None:
+    warnings.warn(f"pictures of graphs need pygraphviz: {pictures.INSTALL}", Notice, 2)
+
+
+def _figure(picture: Picture) -> str:
+    if not pictures.can_draw():
+        _explain_once()
+        return ""
+    caption = _element("figcaption", "", _inline(picture.caption)) if picture.caption else ""
+    return _element("figure", "", pictures.inline_svg(picture) + caption)
 
 
 def _block(block: Block, depth: int) -> str:
@@ -122,6 +148,8 @@ def _block(block: Block, depth: int) -> str:
             body = [line("td", row, "marked" * (r in marked)) for r, row in enumerate(rows)]
             table = _element("table", "", "\n".join([line("th", header), *body]))
             return _element("div", "table", table)
+        case Picture():
+            return _figure(block)
         case Section(title, blocks, place, verdict, tone):
             parts = (("", title), ("verdict", verdict), ("place", place))
             spans = " ".join(_element("span", style, _inline(s)) for style, s in parts if s)

@@ -47,7 +47,7 @@ def _chunks(block: Block, depth: int) -> Iterator[str]:
                 marker, lead = (f"{label} ", "") if ordered else ("- ", f"{_inline(label)} ")
                 item = marker + lead + _inline(text) + (f" — *{_inline(reason)}*" if reason else "")
                 below = indent(write(details, depth + 1), " " * len(marker))
-                items.append(f"{item}\n\n{below}\n" if details else item)
+                items.append(f"{item}\n\n{below}\n" if below else item)
             yield "\n".join(items).rstrip()
         case Table(header, rows, marked, prose):
             rule = [":--" if c in prose else "--:" for c in range(len(header))]
@@ -61,5 +61,5 @@ def _chunks(block: Block, depth: int) -> Iterator[str]:
             yield f"{'#' * min(depth, 6)} {heading}"
             if place:
                 yield f"*{_inline(place)}*"
-            if blocks:
-                yield write(blocks, depth + 1)
+            if body := write(blocks, depth + 1):
+                yield body

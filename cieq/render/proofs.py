@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from cieq.kernel.checker import conclusions, proves
 from cieq.kernel.data import Json
-from cieq.kernel.statements import Dag, Independence, Or, Plain, Question
+from cieq.kernel.statements import Dag, Graph, Independence, Or, Plain, Question
 from cieq.language import Problem
 from cieq.render.document import Block, Paragraph, Step, Steps, joined, numbered
+from cieq.render.graphs import illustration
 from cieq.render.identities import identity_blocks
 from cieq.render.tableaux import chase_blocks
 from cieq.render.wording import cited, deniers, stated
@@ -36,9 +37,20 @@ def proof_blocks(problem: Problem, question: Question, certificate: Json) -> lis
     denied = deniers(question, target)
     return [
         Steps(shown),
+        *_separation_picture(problem, steps, proved),
         *_conclusion(problem, question, steps, proved, target, denied),
         *_unneeded(problem, used.union(denied)),
     ]
+
+
+def _separation_picture(
+    problem: Problem, steps: list[Json], proved: list[Plain]
+) -> Iterator[Block]:
+    """The graph with the condition shaded, when the proof reads just one statement off a graph."""
+    pairs = zip(steps, proved, strict=True)
+    match [(proved[step["from"][0]], s) for step, s in pairs if step["rule"] == "separation"]:
+        case [(Dag() | Graph() as graph, Independence() as separated)]:
+            yield from illustration(graph, problem.variables.all, problem.hidden, separated)
 
 
 def _same(a: Plain, b: Plain) -> bool:

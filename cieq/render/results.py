@@ -19,12 +19,14 @@ from cieq.render.document import (
     counted,
     listed,
 )
+from cieq.render.graphs import graphs_of, illustration
 from cieq.render.proofs import proof_blocks
 from cieq.render.wording import cited, stated
 from cieq.result import Result
 
 TONES: dict[str, Tone] = {"implied": "yes", "not-implied": "no", "unknown": "open"}
 _MAX_PREMISES = 40
+_MAX_PICTURES = 4
 _MODELS = {
     Semantics.PROBABILISTIC: "distributions",
     Semantics.RELATIONAL: "relations",
@@ -46,6 +48,18 @@ def premise_blocks(problem: Problem) -> list[Block]:
     if (more := len(problem.premises) - len(steps)) > 0:
         blocks.append(Paragraph(f"… and {counted(more, 'more premise')}."))
     return blocks
+
+
+def premise_pictures(problem: Problem) -> Iterator[Block]:
+    for graph in graphs_of(problem)[:_MAX_PICTURES]:
+        yield from illustration(graph, problem.variables.all, problem.hidden)
+
+
+def problem_section(problem: Problem) -> Section:
+    """The premises, with a picture of each graph among them."""
+    title = f"Problem {problem.name}" if problem.name else "Premises"
+    blocks = [*premise_blocks(problem), *premise_pictures(problem)]
+    return Section(title, blocks, problem.file or "")
 
 
 def result_section(result: Result, *, premises: bool = True) -> Section:
@@ -84,8 +98,7 @@ def report(results: Iterable[Result]) -> Iterator[Block]:
     for result in results:
         if result.problem is not problem:
             problem, earlier = result.problem, {}
-            title = f"Problem {problem.name}" if problem.name else "Premises"
-            yield Section(title, premise_blocks(problem), problem.file or "")
+            yield problem_section(problem)
         section = result_section(result, premises=False)
         yield section._replace(blocks=[*section.blocks, *_disagreement(result, earlier)])
         verdicts[result.verdict] += 1
