@@ -98,6 +98,18 @@ def test_equal_instances_are_eliminated_once(monkeypatch):
         network.posterior("c[1].prints", {"power.supply": "off", "c[0].fine": "true"})
 
 
+def test_the_order_of_bindings_does_not_widen_the_plan():
+    network = read(
+        "class Room { boolean lit { [0.5, 0.5] }; }"
+        "class Lamp { Room room; boolean on dependson room.lit { [1, 0.5, 0, 0.5] }; }"
+        "class Hall { Lamp[] lamps; boolean any = or(lamps.on); }"
+        "system S { Room[60] rooms; Lamp[240] lamps; Hall hall; hall.lamps = lamps;"
+        + "".join(f"lamps[{k}].room = rooms[{k % 60}];" for k in range(240))
+        + "}"
+    )
+    assert network.posterior("hall.any")["false"] == Fraction(17, 32) ** 60
+
+
 def test_an_exists_over_1000_parents_has_small_tables():
     network = read(
         "class P { boolean up { [0.5, 0.5] }; } class A { P[] ps; boolean any = or(ps.up); }"

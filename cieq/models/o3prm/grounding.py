@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Sequence
 from fractions import Fraction
 from math import prod
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,7 +57,8 @@ class Chain(NamedTuple):
             reached = {other: None for each in reached for other in each.bound.get(slot, ())}
         name = self.attribute
         members: dict[Class, Any] = {each.kind: each.kind.members[name] for each in reached}
-        return {each.prefix + name: members[each.kind].type for each in reached}
+        ranked = sorted(reached, key=attrgetter("rank"))
+        return {each.prefix + name: members[each.kind].type for each in ranked}
 
 
 class TableRule:

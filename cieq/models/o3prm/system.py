@@ -11,6 +11,7 @@ from cieq.models.o3prm.syntax import Unit, Word
 
 MAX_INSTANCES = 200_000
 MAX_BINDINGS = 5_000_000
+_CONTEXT = 4  # slots in a row that say where an instance belongs
 
 
 @dataclass(eq=False, slots=True)
@@ -20,6 +21,7 @@ class Instance:
     kind: Class
     parameters: dict[str, Fraction]  # shared by the elements of an array
     bound: dict[str, dict["Instance", None]] = field(default_factory=dict)
+    rank: int = 0  # aggregators take instances in this order
 
 
 def lone_instance(name: Word, kind: Class) -> Instance:
@@ -67,7 +69,32 @@ def read_system(unit: Unit, library: Library) -> list[Instance]:
     for name, group in named.items():
         for instance in group:
             _require_bound(instance, name)
-    return [instance for group in named.values() for instance in group]
+    return _ranked([instance for group in named.values() for instance in group])
+
+
+def _ranked(instances: list[Instance]) -> list[Instance]:
+    """Rank instances by what they refer to, then by class and parameters.
+
+    In an aggregator's tree, few branches then span a shared parent, and many branches are equal.
+    """
+    position = {instance: at for at, instance in enumerate(instances)}
+    owner: dict[Instance, Instance] = {}  # what its first single slot holds
+    for instance in instances:
+        for slot in reversed(instance.kind.members.values()):
+            if isinstance(slot, Slot) and not slot.array:
+                (owner[instance],) = instance.bound[slot.name]
+
+    def likeness(instance: Instance) -> tuple[list[int], str, list[Fraction]]:
+        owners: list[int] = []
+        above = instance
+        while above in owner and len(owners) < _CONTEXT:
+            above = owner[above]
+            owners.append(position[above])
+        return owners[::-1], instance.kind.name, [*instance.parameters.values()]
+
+    for rank, instance in enumerate(sorted(instances, key=likeness)):
+        instance.rank = rank
+    return instances
 
 
 def _parameters(kind: Class, arguments: list[Word]) -> dict[str, Fraction]:
