@@ -118,6 +118,12 @@ def test_a_damaged_file_loads_or_is_refused(load, examples, random):
         assert all(sum(posterior.values()) == 1 for posterior in network.marginals().values())
 
 
+def test_a_uai_file_from_pyagrum_gets_a_notice(load):
+    text = "BAYES\n3\n1 1 1\n3\n1 0   # a\n1 1   # b\n3 0 1 2   # c\n1 1\n1 1\n1 1"
+    with pytest.warns(cieq.Notice, match="pyAgrum"):
+        load("a.uai", text)
+
+
 def test_normalize_accepts_any_positive_row(load):
     network = load("a.bif", HEAD.replace("0.25, 0.75", "1, 4") + ROWS, normalize=True)
     assert network.posterior("A")["t"] == Fraction(1, 5)

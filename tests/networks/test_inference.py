@@ -129,6 +129,14 @@ def test_junction_trees_have_the_running_intersection_property(random):
         assert not set(a) <= set(b)
 
 
+def test_a_factor_can_be_a_nodes_table(burglary):
+    nodes = [
+        Node(v, burglary.states[v], burglary.parents[v][::-1], burglary.tables[v])
+        for v in burglary.states
+    ]
+    assert BayesianNetwork(nodes).marginals() == burglary.marginals()
+
+
 def test_an_order_decides_the_fill_ins(burglary):
     assert burglary.junction_tree().fill_ins == []
     assert len(burglary.junction_tree(["Alarm"]).fill_ins) == 5

@@ -1,13 +1,14 @@
 """The UAI format, for both kinds of network. Variables and states are named by their numbers."""
 
 import re
+import warnings
 from functools import partial
 from itertools import islice
 from math import prod
 
 from more_itertools import sliced
 
-from cieq.errors import InputError, Place
+from cieq.errors import InputError, Notice, Place
 from cieq.networks.factor import Factor
 from cieq.networks.formats.text import Text
 from cieq.networks.kinds import BayesianNetwork, MarkovNetwork
@@ -15,6 +16,7 @@ from cieq.networks.network import Network
 from cieq.networks.nodes import Node
 
 _COMMENT = re.compile(r"#.*")
+_PYAGRUM = re.compile(r"^\d+( \d+){3,}+   # ", re.MULTILINE)  # a named scope with several parents
 _MAX_STATES = 5_000_000  # of all variables together
 _MAX_SCOPE = 32
 
@@ -76,6 +78,12 @@ def read_uai(data: bytes, file: str, normalize: bool = False) -> Network:
         raise InputError("there is more after the last table", words.place(words.at), hint)
     if kind == "MARKOV":
         return _markov(words, states, tables)
+    if _PYAGRUM.search(words.text.content):
+        message = (
+            f"{file} looks written by pyAgrum, whose tables vary the first parent fastest; "
+            "it is read as UAI specifies, last parent fastest, so export it as BIF instead"
+        )
+        warnings.warn(message, Notice, stacklevel=3)
     return _bayesian(words, states, tables, normalize)
 
 
