@@ -7,7 +7,7 @@ A proof is a list of steps, and each step uses one of these rules:
                           transitivity, union, coalescence, replication
     for distributions     entropy, with Shannon's inequalities, the five conditional Ingleton
                           theorems, the double Markov lemma and the copy lemma
-    for positive ones     intersection, constancy
+    for positive ones     intersection, constancy, four-cycle
     for relations         chase
 
 A counter-example is a table, a linear code, an XOR network, or a product of them.
@@ -20,6 +20,7 @@ from cieq.errors import Rejected
 from cieq.kernel.chase import check_chase
 from cieq.kernel.data import Json, field, item, read_plain
 from cieq.kernel.entropy import check_entropy
+from cieq.kernel.four_cycle import check_four_cycle
 from cieq.kernel.rules import RULES, mutual_independence
 from cieq.kernel.separation import separates
 from cieq.kernel.statements import (
@@ -43,6 +44,7 @@ _ONLY_UNDER = {
     "entropy": (Semantics.PROBABILISTIC, Semantics.POSITIVE),
     "intersection": (Semantics.POSITIVE,),
     "constancy": (Semantics.POSITIVE,),
+    "four-cycle": (Semantics.POSITIVE,),
     "chase": (Semantics.RELATIONAL,),
 }
 
@@ -133,9 +135,9 @@ def _conclusion(question: Question, step: Json, proved: list[Plain]) -> Plain:
     if rule == "chase":
         goal, *cited = _all_of([statement, *sources], Independence | Join)
         check_chase(step, goal, cited, variables)
-    elif rule == "entropy":
+    elif rule in ("entropy", "four-cycle"):
         goal, *cited = _all_of([statement, *sources], Independence)
-        check_entropy(step, goal, cited, variables)
+        (check_entropy if rule == "entropy" else check_four_cycle)(step, goal, cited, variables)
     elif not _applies(rule, _all_of([statement], Independence)[0], sources):
         raise Rejected(f"its statement does not follow by {rule} from the steps that it cites")
     return statement

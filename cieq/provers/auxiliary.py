@@ -11,9 +11,10 @@ from cieq.kernel.data import Json
 from cieq.kernel.entropy import double_markov
 from cieq.kernel.rules import follows
 from cieq.kernel.statements import Independence, Variables, members
-from cieq.provers.cone import MAX_INGLETON, cone
+from cieq.provers.cone import cone
 from cieq.provers.entropy import Knowledge, saturate
 from cieq.provers.identities import Identities, Term
+from cieq.provers.placements import MAX_PLACED
 from cieq.search.proofs import Step
 from cieq.search.sets import subsets
 from cieq.search.task import Search, Task
@@ -150,7 +151,7 @@ def _choices(size: int, known: list[Independence]) -> Iterator[list[Common] | li
 def auxiliary_identity(task: Task) -> Search[Step | None]:
     yield 5 * len(task.theory.facts)
     core = task.core
-    if core.size > MAX_INGLETON or not isinstance(core.goal, Independence):
+    if core.size > MAX_PLACED or not isinstance(core.goal, Independence):
         return None
     knowledge = yield from saturate(task)
     if isinstance(knowledge, Step):

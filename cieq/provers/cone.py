@@ -2,19 +2,17 @@
 
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
-from itertools import combinations, product
+from itertools import combinations
 
 from cieq.kernel.data import Json
 from cieq.kernel.entropy import ingleton, ingleton_conditions
-from cieq.kernel.statements import Independence, Variables, members, union
+from cieq.kernel.statements import Independence, Variables, union
 from cieq.provers.identities import Identities, Term
+from cieq.provers.placements import MAX_PLACED, Placement, bits, placements
 from cieq.search.sets import subsets
 from cieq.search.task import Search
 
-MAX_INGLETON = 6  # variables; there are about 6^n ways to pick the sets
 _INGLETON_COST = 50  # so that a proof cites a theorem only where Shannon's inequalities fail
-
-_Sets = tuple[int, int, int, int, int]
 
 
 def elementary(size: int) -> list[Independence]:
@@ -34,39 +32,18 @@ def _shannon(size: int) -> Identities:
     return identities
 
 
-@lru_cache(maxsize=1 << 14)
-def _bits(statement: Independence) -> int:
-    """One bit for each a ⊥ b | K, with a ≠ b, that follows. The statement holds if they all do."""
-    x, y, z = statement
-    return union(
-        1 << ((z | more) * MAX_INGLETON + min(a, b)) * MAX_INGLETON + max(a, b)
-        for a, b in product(members(x), members(y))
-        if a != b
-        for more in subsets((x | y) & ~(1 << a | 1 << b))
-    )
-
-
 @cache
-def _ingleton_theorems(size: int) -> list[tuple[int, _Sets, int]]:
+def _ingleton_theorems(size: int) -> list[tuple[int, Placement, int]]:
     """Each theorem on each choice of disjoint sets, after the bits of its conditions."""
-    choices: list[tuple[int, ...]] = [()]
-    for may_be_empty in (False, False, False, False, True):
-        free = (((1 << size) - 1) & ~sum(sets) for sets in choices)
-        choices = [
-            (*sets, s)
-            for sets, rest in zip(choices, free, strict=True)
-            for s in subsets(rest)
-            if s or may_be_empty
-        ]
     return [
-        (_bits(first) | _bits(second), (x, y, z, u, c), number)
-        for x, y, z, u, c in choices
+        (bits(first) | bits(second), (x, y, z, u, c), number)
+        for x, y, z, u, c in placements(size)
         for number, (first, second) in enumerate(ingleton_conditions(x, y, z, u, c), 1)
     ]
 
 
 @lru_cache(maxsize=1 << 14)
-def _ingleton_term(sets: _Sets, number: int) -> Term:
+def _ingleton_term(sets: Placement, number: int) -> Term:
     def write(identities: Identities, variables: Variables) -> Json:
         x, y, given = identities.lift(Independence(sets[0], sets[1], sets[4]))
         z, u, _ = identities.lift(Independence(sets[2], sets[3]))
@@ -80,10 +57,10 @@ def cone(
     size: int, known: Iterable[Independence], lift: Callable[[Independence], Independence]
 ) -> Search[Identities]:
     """The non-negative terms. `known` are the statements that may serve as conditions."""
-    yield size * size * 2**size / 2 + (6**size / 50 if size <= MAX_INGLETON else 0)
+    yield size * size * 2**size / 2 + (6**size / 50 if size <= MAX_PLACED else 0)
     identities = _shannon(size).copy(lift)
-    if size <= MAX_INGLETON:
-        unknown, seen = ~union(map(_bits, known)), set()
+    if size <= MAX_PLACED:
+        unknown, seen = ~union(map(bits, known)), set()
         for sets, number in [t[1:] for t in _ingleton_theorems(size) if not t[0] & unknown]:
             x, y, z, u, c = sets
             if (symmetric := (x | y, min(x, y), z | u, min(z, u), c)) not in seen:

@@ -5,9 +5,11 @@ from itertools import combinations
 
 from cieq.kernel.entropy import information
 from cieq.kernel.statements import Independence, members
-from cieq.provers.cone import MAX_INGLETON, cone, implied
+from cieq.provers.cone import cone, implied
 from cieq.provers.derivation import Closure, closure_of
+from cieq.provers.four_cycle import four_cycle_lemmas
 from cieq.provers.identities import Identities
+from cieq.provers.placements import MAX_PLACED
 from cieq.search.budget import OutOfWork
 from cieq.search.proofs import Step, weaken
 from cieq.search.task import Search, Task
@@ -44,7 +46,7 @@ class Knowledge:
         return identities
 
     def learn(self, identities: Identities) -> Search[bool]:
-        """Prove each further elementary statement that the identities give, if there is one."""
+        """Prove the further statements that the identities or, failing that, a theorem gives."""
         if not self.closure:
             return False
         closure, deadline, learned = self.closure.copy(), self.task.deadline, False
@@ -56,6 +58,12 @@ class Knowledge:
                 closure.add(lemma, step, size=5)
                 yield from closure.derive()
                 learned = True
+        if self.task.positive and not learned:
+            yield 6**self.core.size / 5
+            for lemma, step in four_cycle_lemmas(self.core, self.statements, self.cite):
+                closure.add(lemma, step, size=5)
+                learned = True
+            yield from closure.derive()
         self.closure = closure
         return learned
 
@@ -64,7 +72,7 @@ def saturate(task: Task) -> Search[Step | Knowledge]:
     """A proof, or else all that identities give. Lemmas open the way to further theorems."""
     core = task.core
     assert isinstance(core.goal, Independence)
-    closure = (yield from closure_of(task)) if core.size <= MAX_INGLETON else None
+    closure = (yield from closure_of(task)) if core.size <= MAX_PLACED else None
     knowledge = Knowledge(task, closure)
     while True:
         if step := knowledge.cite(core.goal):

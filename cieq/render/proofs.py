@@ -78,6 +78,8 @@ def _reason(problem: Problem, step: Json, sources: list[Plain]) -> str:
         return "assumed, since the goal holds otherwise"
     if rule == "separation" and isinstance(sources[0], Dag):
         rule = "d-separation"
+    if rule == "four-cycle":
+        rule = f"four-cycle theorem {step['theorem']}"
     rule = "entropy identity" if rule == "entropy" else rule
     return f"{rule}, {numbered(i + 1 for i in step['from'])}" if step["from"] else rule
 

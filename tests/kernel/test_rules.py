@@ -227,3 +227,29 @@ def test_the_chase_is_for_relations_only():
 def test_false_chases(premise, columns, moves, complaint):
     with pytest.raises(cieq.Rejected, match=complaint):
         one_step("chase", [premise], "X ->> Y | Z", "relational", columns=columns, moves=moves)
+
+
+CYCLE = ["X _||_ Y | Z, W", "Z _||_ W | X, Y"]
+SQUARE = {"cycle": COLUMNS, "given": [], "theorem": 1}
+
+
+def test_a_four_cycle_theorem_is_for_positive_distributions_only():
+    question = [*CYCLE, "X _||_ Y", "X _||_ Z"], "X _||_ Y, Z"
+    assert one_step("four-cycle", *question, "positive", **SQUARE) == "implied"
+    for semantics in ("probabilistic", "relational"):
+        with pytest.raises(cieq.Rejected, match="not sound"):
+            one_step("four-cycle", *question, semantics, **SQUARE)
+
+
+@pytest.mark.parametrize(
+    ("premises", "goal", "change", "complaint"),
+    [
+        ([CYCLE[0], "X _||_ Y", "X _||_ Z"], "X _||_ Y, Z", {}, "lacks a condition"),
+        ([*CYCLE, "X _||_ Y", "X _||_ Z"], "X _||_ Z, W", {}, "conclusion"),
+        ([*CYCLE, "X _||_ Y", "X _||_ Z"], "X _||_ Y, Z", {"theorem": 0}, "refers to nothing"),
+        ([*CYCLE, "X _||_ Y", "X _||_ Z"], "X _||_ Y, Z", {"given": ["W"]}, "overlap"),
+    ],
+)
+def test_false_four_cycles(premises, goal, change, complaint):
+    with pytest.raises(cieq.Rejected, match=complaint):
+        one_step("four-cycle", premises, goal, "positive", **SQUARE | change)
