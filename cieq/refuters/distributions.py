@@ -1,136 +1,135 @@
-"""Distributions from a numerical search: solve in floats, thin out the rows, then make it exact."""
+"""Distributions from a numerical search: random starts on tables of many shapes.
 
-from collections.abc import Iterator
-from contextlib import suppress
-from functools import partial
+The shape matters more than the start. Most counter-examples need a third or fourth value for one
+or two variables, and nothing in the question says which.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import count
 from math import prod
 from random import Random
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
-from cieq.kernel.statements import Independence, Not, members, union
+from cieq.kernel.statements import Independence, members, union
 from cieq.kernel.witnesses import Linear, Table
-from cieq.refuters.newton import Floats, System, equation_count, step_work
-from cieq.search.budget import Budget, OutOfWork
-from cieq.search.equations import equations
-from cieq.search.pinning import Pinning
+from cieq.refuters.newton import Floats, System, step_work
+from cieq.refuters.rounding import evened, exact, thinned
 from cieq.search.task import Search, Task
-from cieq.search.weights import Weighting
 
 _MAX_ROWS, _MAX_STEP_WORK = 512, 30_000
 _BATCH_WORK = 1500  # of one step from all the starts
-_ABSENT = 1e-7
-_THINNINGS = 5  # in a row that drop nothing
-_PINNINGS, _SIMPLE_TOTAL = 6, 200
-_MARGIN, _SPREAD, _FLOOR = 0.005, 2, 0.05
+_MARGIN = 0.004  # by which the goal must fail. Limits that break it ever less are no use.
+_FLOOR = 0.05  # under `positive`, each weight is at least this part of the mean
+_MAX_VALUES, _TURNS_PER_VALUE = 7, 4  # beyond two for each variable
+_SPLITS, _SPLIT_SPREAD, _SPLIT_FILL = 10, 0.3, 0.02
 
 
 class Sampler:
-    """Random starts on tables of many shapes, for the core of a task."""
+    """The search on the core of a task."""
 
     def __init__(self, task: Task, goal: Independence) -> None:
         self.task, self.goal, self.size = task, goal, task.core.size
         self.random, self.noise = Random(0), np.random.default_rng(0)
         facts = task.core.facts
         # With full support, what an FD determines is constant.
-        self.constant = union([x for x, y, _ in facts if x == y]) if task.positive else 0
-        self.premises = [s for s in facts if s.left & ~self.constant and s.right & ~self.constant]
+        self.live = ~union([x for x, y, _ in facts if x == y and task.positive])
+        self.premises = [s for s in facts if s.left & self.live and s.right & self.live]
+        self.least = [1 + (self.live >> v & 1) for v in range(self.size)]
+        # A variable in no condition needs only two values, since pooling them keeps the premises.
+        conditions = union([s.given for s in (*self.premises, goal)])
+        self.growing = list(members(conditions & self.live))
 
-    def shapes(self) -> Iterator[list[int]]:
-        """Two values each, and then more for ever more of the variables.
+    def _shapes(self) -> Iterator[list[int]]:
+        """The fewest values, then one more for each variable in turn, then more at random."""
+        yield self.least
+        for v in self.growing:
+            yield [size + (v == w) for w, size in enumerate(self.least)]
+        for turn in count() if self.growing else ():
+            most = min(2 + turn // _TURNS_PER_VALUE, _MAX_VALUES)
+            more = self.random.choices(self.growing, k=self.random.randint(0, most))
+            yield [size + more.count(v) for v, size in enumerate(self.least)]
 
-        Values matter most to the variables in conditions. Those of the others can be pooled.
-        """
-        least = [1 if self.constant >> v & 1 else 2 for v in range(self.size)]
-        conditions = union([s.given for s in (*self.premises, self.goal)])
-        growing = list(members(conditions & ~self.constant))
-        yield least
-        for v in growing:
-            yield [size + (v == w) for w, size in enumerate(least)]
-        for turn in count(16) if growing else ():
-            more = self.random.choices(growing, k=self.random.randint(1, min(turn // 8, 6)))
-            yield [size + more.count(v) for v, size in enumerate(least)]
+    def _work(self, shape: Sequence[int]) -> float | None:
+        """Of one step, or None for a shape that is too large."""
+        if prod(shape) > _MAX_ROWS:
+            return None
+
+        def size(mask: int) -> int:
+            return prod([shape[v] for v in members(mask)])
+
+        equations = sum([(size(x) - 1) * (size(y) - 1) * size(z) for x, y, z in self.premises])
+        work = step_work(1 + equations, prod(shape))
+        return work if work <= _MAX_STEP_WORK else None
 
     def search(self) -> Search[Table | None]:
-        for shape in self.shapes():
-            yield 20 + 5 * len(self.premises)
-            rows = prod(shape)
-            if (
-                rows > _MAX_ROWS
-                or (work := step_work(equation_count(shape, self.premises), rows)) > _MAX_STEP_WORK
-            ):
-                if max(shape) <= 2:
-                    break
-                continue
-            yield 100 * len(self.premises) + work
-            system = System(shape, self.premises, self.goal)
-            starts = max(2, int(_BATCH_WORK / work))
-            roots = self.noise.lognormal(0, _SPREAD / 2, (starts, rows))
-            margins = _MARGIN * self.noise.lognormal(0, 0.5, starts)
-            floor = _FLOOR / rows if self.task.positive else 0
-            roots, margins = yield from system.solve(roots, margins, floor)
-            if len(roots):
-                point = roots[0]
-                if not self.task.positive:
-                    point = yield from self._thinned(system, point, margins[0])
-                columns = [1 << v for v in range(self.size)]
-                support = Table.of(self.size, columns, system.rows.tolist(), None)
-                with suppress(OutOfWork):
-                    weigh = partial(self._weighted, support, point * point + floor)
-                    if table := (yield from self.task.bounded(weigh, 50_000, most=1e6)):
-                        return table
+        if not (
+            self.goal.left & self.live and self.goal.right & self.live and self._work(self.least)
+        ):
+            return None
+        for shape in self._shapes():
+            found = yield from self._attempt(np.ones(shape), spread=1)
+            if isinstance(found, np.ndarray):
+                found = yield from self._widened(found)
+            if found:
+                return found
         return None
 
-    def _thinned(self, system: System, roots: Floats, margin: float) -> Search[Floats]:
-        """Make the large weights larger and solve again, for as long as rows drop out.
+    def _widened(self, roots: Floats) -> Search[Table | None]:
+        """No rational point was found near this solution. Splitting a value gives it more room."""
+        for v in self.random.choices(self.growing or [0], k=_SPLITS):
+            values = [*range(roots.shape[v]), self.random.randrange(roots.shape[v])]
+            found = yield from self._attempt(roots.take(values, v) + _SPLIT_FILL, _SPLIT_SPREAD)
+            if isinstance(found, Table):
+                return found
+            if found is not None and self.random.random() < 0.5:
+                roots = found
+        return None
 
-        Few rows are easier to read, and their weights easier to make exact.
-        """
-        idle = 0
-        while idle < _THINNINGS:
-            powers = self.noise.uniform(1.2, 3, (4, 1))
-            starts = roots**powers * self.noise.lognormal(0, 0.3, (4, len(roots)))
-            found, _ = yield from system.solve(starts, np.full(4, margin))
-            if len(found):
-                roots = found[found.sum(axis=1).argmin()]
-            idle += 1
-            if (absent := roots * roots < _ABSENT).any():
-                system.drop(absent)
-                roots, idle = roots[~absent], 0
-        return roots
-
-    def _weighted(self, support: Table, near: Floats, budget: Budget) -> Table | None:
-        """The rows with whole weights, as small as a few attempts give."""
-        weighting = Weighting(self.size, support.rows, [*self.premises, Not(self.goal)])
-        if not weighting.possible():
+    def _attempt(self, near: Floats, spread: float) -> Search[Table | Floats | None]:
+        """From starts around these roots: a table, or else the roots of a solution in floats."""
+        yield 20 + 5 * len(self.premises)
+        if not (work := self._work(near.shape)):
             return None
-        if weights := weighting.fit(budget) or weighting.approximate(budget, attempts=0):
-            return Table(self.size, support.rows, weights)
-        denied = [equations(support, [self.goal])] if weighting.denied else []
-        pinning = Pinning(len(near), equations(support, self.premises), denied, budget)
-        best, total = None, 0
-        try:
-            for _ in range(_PINNINGS):
-                weights = pinning.attempt(near.tolist(), weighting.random)
-                if weights and min(weights) > 0 and (not best or sum(weights) < total):
-                    table = Table(self.size, support.rows, weights)
-                    if table.violates(self.goal) and all(map(table.satisfies, self.premises)):
-                        best, total = table, sum(weights)
-                if best and total <= _SIMPLE_TOTAL:
-                    break
-        except OutOfWork:
-            if not best:
-                raise
-        return best
+        yield 100 * len(self.premises) + work
+        system = System(near.shape, self.premises, self.goal)
+        starts = max(2, int(_BATCH_WORK / work))
+        roots = near.ravel() * self.noise.lognormal(0, spread, (starts, near.size))
+        margins = _MARGIN * self.noise.lognormal(0, 0.7, starts)
+        floor = _FLOOR / near.size if self.task.positive else 0
+        roots, margins = yield from system.solve(roots, margins, floor)
+        if not len(roots):
+            return None
+        roots, margin = np.sqrt(roots[0] ** 2 + floor), margins[0]
+        if not self.task.positive:
+            roots = yield from thinned(system, roots, margin, self.noise)
+        roots = yield from evened(system, roots, margin, self.noise)
+        if table := (yield from exact(system, roots**2, self.task.deadline)):
+            return table
+        solution = np.zeros(near.shape)
+        solution[tuple(system.rows.T)] = roots
+        return solution
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    # Once glibc has freed a large block, it stops paging each step's arrays in and out.
+    np.empty(3_000_000)
+    return ThreadpoolController()
 
 
 def distribution(task: Task) -> Search[Table | Linear | None]:
-    yield 5 * len(task.facts)
+    yield 5 * len(task.theory.facts)
     core = task.core
     assert isinstance(core.goal, Independence)
-    sampler = Sampler(task, core.goal)
-    if not (core.goal.left & ~sampler.constant and core.goal.right & ~sampler.constant):
-        return None
-    table = yield from sampler.search()
-    return table and core.lift_witness(table, task.width)
+    search = Sampler(task, core.goal).search()
+    try:
+        while True:
+            # On matrices this small, threads cost time, and make the result depend on their number.
+            with _libraries().limit(limits=1, user_api="blas"):
+                work = next(search)
+            yield work
+    except StopIteration as stop:
+        return core.lift_witness(stop.value, task.width) if stop.value else None

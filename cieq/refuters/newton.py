@@ -5,7 +5,6 @@ Many starts take their Levenberg-Marquardt steps together, as the rows of one ar
 """
 
 from collections.abc import Sequence
-from math import prod
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +14,7 @@ from cieq.search.task import Search
 
 Floats = NDArray[np.float64]
 
-SOLVED = 1e-9
+_SOLVED = 1e-9
 _DAMPING, _PATIENCE, _PROGRESS = 0.05, 8, 0.8
 
 
@@ -29,7 +28,7 @@ class System:
     def __init__(
         self, shape: Sequence[int], premises: Sequence[Independence], goal: Independence
     ) -> None:
-        self.shape = shape
+        self.shape, self.premises, self.goal = shape, premises, goal
         self.rows = np.indices(shape).reshape(len(shape), -1).T
         # For each equation, the rows that make up its xyz, xz, yz and z.
         self.sets = np.concatenate([self._cells(goal)[:1], *map(self._cells, premises)])
@@ -57,11 +56,6 @@ class System:
         needed[0] = True
         self.sets = sets[needed]
 
-    def work(self) -> float:
-        """Of one step from one start."""
-        equations, _, rows = self.sets.shape
-        return step_work(equations, rows)
-
     def _linearised(self, roots: Floats, margins: Floats, floor: float) -> tuple[Floats, Floats]:
         """The residuals and their slopes."""
         count, _, size = self.sets.shape
@@ -85,11 +79,11 @@ class System:
         """The first starts to reach a solution, as roots and margins. A weight is root² + floor."""
         errors = np.full((_PATIENCE, len(roots)), np.inf)
         while len(roots):
-            yield 120 + len(roots) * self.work()
+            yield 120 + len(roots) * step_work(len(self.sets), len(self.rows))
             roots = roots / np.linalg.norm(roots, axis=1, keepdims=True)
             residuals, slopes = self._linearised(roots, margins, floor)
             error = np.linalg.norm(residuals, axis=1)
-            if (solved := error < SOLVED).any():
+            if (solved := error < _SOLVED).any():
                 return np.abs(roots[solved]), margins[solved]
             going = error < _PROGRESS * errors[0]
             errors = np.vstack([errors[1:], error])[:, going]
@@ -109,11 +103,5 @@ def _steps(slopes: Floats, residuals: Floats, damping: Floats) -> Floats:
 
 
 def step_work(equations: int, rows: int) -> float:
+    """Of one step from one start."""
     return 3 + equations * rows * (0.012 + min(equations, rows) / 12_000)
-
-
-def equation_count(shape: Sequence[int], premises: Sequence[Independence]) -> int:
-    def size(mask: int) -> int:
-        return prod([shape[v] for v in members(mask)])
-
-    return 1 + sum([(size(x) - 1) * (size(y & ~x) - (x != y)) * size(z) for x, y, z in premises])
