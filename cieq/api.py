@@ -13,7 +13,7 @@ from cieq.kernel.checker import Verdict
 from cieq.kernel.data import Json, read_question
 from cieq.kernel.statements import Question
 from cieq.kernel.witnesses import read_table
-from cieq.language.objects import NamedStatement, Statements, own_texts
+from cieq.language.objects import NamedStatement, Statements, own_texts, statement_text
 from cieq.language.problem import Problem
 from cieq.language.reader import (
     SemanticsLike,
@@ -50,10 +50,12 @@ def implies(
             premises.variables.scope & ~premises.hidden
         )
     problem = make_problem(
-        premises, [goal], variables=variables, semantics=semantics or stated, load_dag=_load_dag
+        premises,
+        statement_text(goal),
+        variables=variables,
+        semantics=semantics or stated,
+        load_dag=_load_dag,
     )
-    if len(problem.goals) != 1:
-        raise InputError("`implies` answers for one goal", None, "ask once for each")
     if len(problem.goals[0].semantics) > 1:
         raise InputError("`implies` answers for one semantics", None, "ask once for each")
     return check(problem, timeout=timeout)[0]
@@ -61,10 +63,8 @@ def implies(
 
 def statement(given: Statements, variables: str | Iterable[str] | None = None) -> NamedStatement:
     """One premise on its own, to show, to compare, or to use wherever its text would do."""
-    problem = make_problem([given], variables=variables, load_dag=_load_dag)
-    if len(problem.premises) != 1:
-        raise InputError(f"one statement is needed, and there are {len(problem.premises)}")
-    return NamedStatement(problem)
+    text = statement_text(given)
+    return NamedStatement(make_problem(text, variables=variables, load_dag=_load_dag))
 
 
 def check(

@@ -99,6 +99,12 @@ def test_frames_are_relations():
     frame = pd.DataFrame({"A": [0, 0, 1], "B": ["x", "y", "x"]})
     assert not cieq.Relation.from_frame(frame).satisfies("A _||_ B")
     assert not cieq.obtain(frame, nx.empty_graph("AB"))
+    assert cieq.Relation.from_frame(frame).satisfies(nx.Graph(["AB"]))
+    assert str(cieq.lee_equation(frame, cieq.statement("A _||_ B"))) == "Eq(p2*p3, 0)"
+    paper = BURGLARY.parents[1] / "theorems" / "paper"
+    figure3 = pd.read_csv(paper / "figure3.csv")
+    found = cieq.theorem10(paper / "studeny.cieq", "A3 _||_ A4", relation=figure3)
+    assert found.applies and found.relation == cieq.Relation.from_frame(figure3)
 
 
 @pytest.mark.parametrize(
@@ -108,7 +114,7 @@ def test_frames_are_relations():
         (lambda: cieq.implies(nx.Graph([(1, "1")]), "A _||_ B"), "same name"),
         (lambda: cieq.implies(pd.DataFrame({"A": [1]}), "A -> B"), "cieq.holds"),
         (lambda: cieq.implies({"A": ["B"]}, "A -> B"), "type dict"),
-        (lambda: cieq.implies([], Independencies(["A", "B"], ["A", "C"])), "one goal"),
+        (lambda: cieq.implies([], Independencies(["A", "B"], ["A", "C"])), "one statement"),
         *(
             (lambda kind=kind: cieq.implies(kind(), "A _||_ B"), "not read as a premise")
             for kind in (ADMG, MAG, PDAG, JunctionTree)

@@ -75,6 +75,14 @@ def statement_texts(given: Statements) -> Iterator[str]:
         yield from own
 
 
+def statement_text(given: Statements) -> str:
+    texts = list(statement_texts([given]))
+    if len(texts) != 1:
+        message = f"one statement is needed, and there are {len(texts)}"
+        raise InputError(message, None, "ask once for each")
+    return texts[0]
+
+
 def _refusal(given: object) -> InputError:
     hint = "test a table with `cieq.holds`" if hasattr(given, "columns") else _ACCEPTED
     return InputError(f"an object of type {type(given).__name__} is not a statement", None, hint)

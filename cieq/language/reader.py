@@ -14,7 +14,7 @@ from cieq.kernel.statements import Dag, Graph, Join, Semantics, Statement, Varia
 from cieq.language.grammar import Parser, is_probabilistic, plain_parts
 from cieq.language.graphs import LoadDag
 from cieq.language.names import Names, declared_names, spell
-from cieq.language.objects import Statements, statement_texts
+from cieq.language.objects import Statements, statement_text, statement_texts
 from cieq.language.problem import Goal, Premise, Problem
 from cieq.language.tokens import KEYWORDS, MAX_BYTES, Cursor, Source, Token, tidy
 
@@ -102,10 +102,10 @@ def make_problem(
     return _problem(lines, Parser(names, Path(), load_dag), parse_semantics(semantics))
 
 
-def parse_statement(text: str, variables: Variables) -> Statement:
+def parse_statement(given: Statements, variables: Variables) -> Statement:
     """One statement about these variables."""
     names = Names(variables.all)
-    cursor = Cursor(_source("<statement>", text), whole=True)
+    cursor = Cursor(_source("<statement>", statement_text(given)), whole=True)
     statement = Parser(names).read(cursor)
     _finish(cursor)
     if names.hidden:
@@ -114,9 +114,9 @@ def parse_statement(text: str, variables: Variables) -> Statement:
     return statement
 
 
-def notation(text: str) -> Semantics:
+def notation(given: Statements) -> Semantics:
     """The reading that a statement's signs imply."""
-    cursor = Cursor(_source("<statement>", text), whole=True)
+    cursor = Cursor(_source("<statement>", statement_text(given)), whole=True)
     return Semantics.PROBABILISTIC if is_probabilistic(cursor) else Semantics.RELATIONAL
 
 

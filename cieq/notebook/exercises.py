@@ -81,12 +81,19 @@ def separate(answer: Any, graph: Statements, left: str, right: str) -> Feedback:
     return Feedback(bool(result), "No path is open." if result else "A path is open.", [result])
 
 
-def example(answer: Any, holds: Statements = (), fails: Statements = ()) -> Feedback:
-    """The answer is a relation, weighted or not, in which some statements hold and others fail."""
+def example(
+    answer: Any, holds: Statements = (), fails: Statements = (), rows: Relation | None = None
+) -> Feedback:
+    """The answer is a relation, weighted or not, in which some statements hold and others fail.
+
+    With `rows`, it must put weights on exactly those.
+    """
     if answer is ...:
         return _BLANK
     if not isinstance(answer, Relation | ProbabilisticRelation):
         return Feedback(False, "Answer with a Relation or a ProbabilisticRelation.", [])
+    if rows and not (isinstance(answer, ProbabilisticRelation) and answer.support() == rows):
+        return Feedback(False, "Put a weight on each of these rows, and on no other.", [rows])
     shown = []
     for statements, wanted in ((holds, True), (fails, False)):
         for found in map(answer.satisfies, statement_texts(statements)):

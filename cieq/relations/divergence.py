@@ -13,7 +13,7 @@ from cieq.kernel.checker import Verdict, read_factors
 from cieq.kernel.statements import Independence, Not, Or, Question, Semantics, members
 from cieq.kernel.witnesses import Linear, Table, Witness, coded
 from cieq.language import Goal, Problem, make_problem, source
-from cieq.relations.obtaining import Obtained, Premises, check_fit, obtain, resolved
+from cieq.relations.obtaining import Obtained, Premises, as_relation, check_fit, obtain, resolved
 from cieq.relations.relation import ProbabilisticRelation, Relation
 from cieq.relations.satisfaction import refuse_joins
 from cieq.result import Result
@@ -86,6 +86,7 @@ def theorem10(
     if relation is None:
         relation = _witness(relational).support()
     else:
+        relation = as_relation(relation, problem)
         _check_counter_example(relation, problem)
     question = probabilistic.question
 
@@ -111,7 +112,7 @@ def _problem(
 ) -> Problem:
     """The problem with this one goal, under both semantics."""
     if not isinstance(premises, Problem):
-        premises = make_problem(premises, [str(goal)], variables=variables)
+        premises = make_problem(premises, [goal], variables=variables)
         goal = premises.goals[0]
     elif not isinstance(goal, Goal):
         goal = make_problem([], [goal], variables=premises.variables).goals[0]

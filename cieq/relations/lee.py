@@ -3,12 +3,12 @@
 from typing import Any
 
 from cieq.kernel.statements import Variables
-from cieq.relations.relation import ProbabilisticRelation, Relation
+from cieq.relations.obtaining import as_relation
 from cieq.relations.satisfaction import read_independences
 from cieq.search.equations import independences
 
 
-def lee_equation(relation: Relation | ProbabilisticRelation, statement: str) -> Any | None:
+def lee_equation(relation: Any, statement: str) -> Any | None:
     """The CI equation that no positive weights p1, p2, … on these rows can satisfy.
 
     It is p(xz)·p(yz) = p(xyz)·p(z) at a missing xyz, so SymPy finds a product of sums of weights
@@ -16,6 +16,7 @@ def lee_equation(relation: Relation | ProbabilisticRelation, statement: str) -> 
     """
     from sympy import Eq, symbols
 
+    relation = as_relation(relation)
     variables = Variables(relation.columns)
     table = relation.table(variables, symbols(f"p1:{len(relation) + 1}", positive=True))
     for part in independences(table, read_independences(statement, variables)):

@@ -101,7 +101,7 @@ def obtain(
     if by is not None and by not in METHODS:
         raise InputError(f"there is no method {by!r}", None, f"use one of {', '.join(METHODS)}")
     problem = resolved(premises)
-    rows = _relation(relation, problem)
+    rows = as_relation(relation, problem)
     if not isinstance(problem, Problem):
         problem = make_problem(problem, variables=rows.columns)
     check_fit(rows, problem)
@@ -128,7 +128,8 @@ def resolved(source: Premises) -> Problem | Iterable[str]:
     return first
 
 
-def _relation(given: Any, problem: object) -> Relation:
+def as_relation(given: Any, problem: object = None) -> Relation:
+    """The rows of a relation, a CSV file or a data frame."""
     if isinstance(given, Relation | ProbabilisticRelation):
         return given if isinstance(given, Relation) else given.support()
     if not isinstance(given, str | os.PathLike):

@@ -6,9 +6,19 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cieq.errors import InputError, Rejected
-from cieq.kernel.statements import Independence, Join, Not, Or, Plain, Statement, Variables, members
+from cieq.kernel.statements import (
+    Independence,
+    Join,
+    Not,
+    Or,
+    Plain,
+    Semantics,
+    Statement,
+    Variables,
+    members,
+)
 from cieq.kernel.witnesses import Table
-from cieq.language import parse_statement, show
+from cieq.language import notation, parse_statement, show
 from cieq.language.grammar import plain_parts
 from cieq.relations.sources import Row
 from cieq.relations.weights import Weight, comparable, exact
@@ -34,7 +44,7 @@ class Satisfaction(NamedTuple):
     statement: str
     holds: bool
     violations: list[Violation]
-    columns: tuple[str, ...]
+    relation: Any  # the one that was asked, with or without weights
 
     def __bool__(self) -> bool:
         return self.holds
@@ -64,6 +74,7 @@ def satisfaction(
 ) -> Satisfaction:
     variables = Variables(relation.columns)
     statement = parse_statement(text, variables)
+    arrows = not weights and notation(text) == Semantics.RELATIONAL
     if weights:
         refuse_joins(statement)
     table = relation.table(variables, weights and comparable(weights))
@@ -74,22 +85,26 @@ def satisfaction(
             for s in literals
         )
         failed = [] if holds else [s for s in literals if not isinstance(s, Not)]
-        found = (v for s in failed for v in _violations(relation, weights, table, s))
+        found = (v for s in failed for v in _violations(relation, weights, table, s, arrows))
         violations = list(islice(found, limit))
     except Rejected as error:
         raise InputError(str(error), None, "check a smaller statement") from None
-    return Satisfaction(show(statement, variables), holds, violations, relation.columns)
+    return Satisfaction(show(statement, variables, arrows=arrows), holds, violations, relation)
 
 
 def _violations(
-    relation: "_Rows", weights: Sequence[Weight] | None, table: Table, statement: Plain
+    relation: "_Rows",
+    weights: Sequence[Weight] | None,
+    table: Table,
+    statement: Plain,
+    arrows: bool,
 ) -> Iterator[Violation]:
     variables = Variables(relation.columns)
     weighted = Table(table.width, table.rows, weights)
     for part in [statement] if isinstance(statement, Join) else independences(table, statement):
         if table.satisfies(part):
             continue
-        text = show(part, variables)
+        text = show(part, variables, arrows=arrows)
         sides = (
             part.components if isinstance(part, Join) else (part[0] | part[2], part[1] | part[2])
         )

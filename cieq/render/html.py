@@ -27,6 +27,7 @@ from cieq.render.typesetting import pieces
 STYLE = """
 .cieq { line-height: 1.5; overflow-wrap: anywhere }
 .cieq section { margin: 1.6em 0 }
+.cieq > style + section { margin-top: .3em } .cieq > section:last-child { margin-bottom: .3em }
 .cieq section.yes, .cieq section.no, .cieq section.open {
   border-left: 3px solid var(--tone); padding-left: 1em }
 .cieq .yes { --tone: #23864a } .cieq .no { --tone: #b8479b } .cieq .open { --tone: #a87400 }
@@ -47,15 +48,17 @@ STYLE = """
 .cieq .reason { padding-left: 2em; opacity: .8 }
 .cieq .details { grid-column: 2 / -1; padding-left: 1em; min-width: 0 }
 .cieq .table { overflow-x: auto; margin: .6em 0 }
-.cieq table { border-collapse: collapse; border-block: 1.5px solid; overflow-wrap: normal }
+.cieq .table table { margin: 0; font-size: 1em;
+  border-collapse: collapse; border-block: 1.5px solid; overflow-wrap: normal }
 .cieq th { border-bottom: 1px solid; font-weight: normal }
-.cieq th, .cieq td { padding: .1em .7em; text-align: center; white-space: nowrap }
-.cieq .prose { text-align: left }
+.cieq .table th, .cieq .table td {
+  padding: .1em .7em; text-align: center; white-space: nowrap }
+.cieq .table .prose { text-align: left }
 .cieq .bar { display: inline-block; height: .75em; background: #3f7fc4 }
 .cieq figure { margin: .6em 0 }
 .cieq svg { max-width: 100%; height: auto }
 .cieq figcaption { opacity: .7; font-size: .85em }
-.cieq tr.marked { background: #f0b42940; font-weight: bold }
+.cieq tr.marked td { background: #f0b42940; font-weight: bold }
 """
 OPENING = f"""<!DOCTYPE html>
 <html lang="en">

@@ -52,7 +52,11 @@ def _layout(picture: Picture) -> str:
     layered = directed or any(vertex.role == "clique" for vertex in picture.vertices)
     size = len(picture.vertices) + (_crossed_layers(picture) if layered else len(picture.links))
     if size <= _MAX_CAREFUL:
-        return "layout=dot" if layered else 'layout=neato; overlap=vpsc; sep="+10"; splines=true'
+        return (
+            "layout=dot"
+            if layered
+            else 'layout=neato; mode=sgd; overlap=vpsc; sep="+10"; splines=true'
+        )
     if layered and size <= _MAX_LAYERED:
         return "layout=dot; splines=false; nslimit=1; nslimit1=1; mclimit=0.1"
     return "layout=sfdp; overlap=scale"

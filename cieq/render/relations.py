@@ -44,7 +44,7 @@ _MAX_VIOLATIONS = 10
 
 
 def relation_text(relation: Relation | ProbabilisticRelation) -> str:
-    return text.write(_table(relation))
+    return text.write(relation_blocks(relation))
 
 
 def obtained_text(obtained: Obtained) -> str:
@@ -56,10 +56,16 @@ def divergence_text(divergence: Divergence) -> str:
 
 
 def satisfaction_text(satisfaction: Satisfaction) -> str:
+    return text.write([satisfaction_section(satisfaction)])
+
+
+def satisfaction_section(satisfaction: Satisfaction) -> Section:
     statement, holds, violations, _ = satisfaction
     blocks = [Paragraph(_violation(v, statement)) for v in violations[:_MAX_VIOLATIONS]]
     blocks += [Paragraph("…")] * (len(violations) > _MAX_VIOLATIONS)
-    return text.write([Section(Math(statement), blocks, verdict="HOLDS" if holds else "FAILS")])
+    return Section(
+        Math(statement), blocks, "", "HOLDS" if holds else "FAILS", "yes" if holds else "no"
+    )
 
 
 def _violation(violation: Violation, asked: str) -> list[str]:
@@ -74,7 +80,7 @@ def _violation(violation: Violation, asked: str) -> list[str]:
     return [*lead, Math(f"P({event}) = {weight}"), ", where independence gives ", f"{expected}."]
 
 
-def _table(
+def relation_blocks(
     relation: Relation | ProbabilisticRelation, symbols: bool = False, marked: Iterable[int] = ()
 ) -> list[Block]:
     """The rows. With `symbols`, each is labelled with the name of its weight."""
@@ -147,7 +153,9 @@ class _Explanation:
             case "polynomial":
                 yield from self._polynomial()
             case _:
-                yield from _table(self.obtained.distribution or self.relation, symbols=True)
+                yield from relation_blocks(
+                    self.obtained.distribution or self.relation, symbols=True
+                )
                 yield from self._equations()
                 if self.obtained.verdict == Obtainability.OBTAINABLE:
                     yield Paragraph("With these weights, every premise holds.")
@@ -185,7 +193,7 @@ class _Explanation:
         statement = read_independence(self.certificate["statement"], self.variables)
         view = TableView(self.problem, self.obtained.to_json()["relation"], self.table)
         failure = view.failure(statement)
-        yield from _table(self.relation, symbols=True, marked=view.marked)
+        yield from relation_blocks(self.relation, symbols=True, marked=view.marked)
         yield Paragraph(["The rows violate ", stated(statement, self.problem), ": ", *failure])
 
     def _missing_row(self) -> Iterator[Block]:
@@ -199,7 +207,7 @@ class _Explanation:
         forced = [read_independence(s, self.variables) for s in data["forced"]]
         question = self.question._replace(premises=(*self.question.premises, *forced))
         if data["statement"] is None:
-            yield from _table(self.relation, symbols=True)
+            yield from relation_blocks(self.relation, symbols=True)
         else:
             goal = read_independence(data["statement"], self.variables)
             question = question._replace(goal=goal)
@@ -221,7 +229,7 @@ class _Explanation:
             written, source = self._cited_equation(term)
             step = steps.setdefault(written, Step(f"E{len(steps) + 1}.", written, source))
             multiples.append((term, step.label.rstrip(".")))
-        yield from _table(self.relation, symbols=True)
+        yield from relation_blocks(self.relation, symbols=True)
         yield Paragraph("On these rows the premises include the equations:")
         yield Steps([*steps.values()])
         yield Paragraph("Take each as its left side less its right side. Then:")
@@ -256,4 +264,4 @@ def divergence_blocks(divergence: Divergence) -> Iterator[Block]:
     else:
         says = ["It satisfies the premises, and its rows satisfy ", goal, " as an EMVD."]
         title = f"A distribution on {counted(len(distribution), 'row')}"
-        yield Section(title, [*_table(distribution), Paragraph(says)])
+        yield Section(title, [*relation_blocks(distribution), Paragraph(says)])
