@@ -62,9 +62,13 @@ def implies(
 
 
 def statement(given: Statements, variables: str | Iterable[str] | None = None) -> NamedStatement:
-    """One premise on its own, to show, to compare, or to use wherever its text would do."""
+    """One statement on its own, to show, to compare, or to use wherever its text would do."""
     text = statement_text(given)
-    return NamedStatement(make_problem(text, variables=variables, load_dag=_load_dag))
+    read = partial(make_problem, variables=variables, load_dag=_load_dag)
+    try:
+        return NamedStatement(read(text))
+    except InputError:  # a graph can only be a premise, and an `or` only a goal
+        return NamedStatement(read([], text))
 
 
 def check(

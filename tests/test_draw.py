@@ -70,7 +70,9 @@ def test_names_stay_text(run):
     assert "<script" not in page and "<b>" not in page and page.count("</svg>") == 2
 
 
-@pytest.mark.parametrize("graph", [nx.gn_graph(700, seed=1), nx.cycle_graph(400), nx.Graph()])
+@pytest.mark.parametrize(
+    "graph", [nx.gn_graph(700, seed=1), nx.cycle_graph(400), nx.empty_graph(2000), nx.Graph()]
+)
 def test_sizes(graph):
     assert len(labels(cieq.draw(graph).svg)) == len(graph)
 

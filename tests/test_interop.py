@@ -86,6 +86,7 @@ def test_statements_and_problems_keep_their_meaning():
     mvd = cieq.statement("AB ->> C", "A, B, C, D")
     assert str(mvd) == "A, B ↠ C | D" and mvd == cieq.statement("D _||_ C | B, A")
     assert len({mvd, cieq.statement("C _||_ D | A, B"), cieq.statement("A -> B")}) == 2
+    assert cieq.implies(mvd, cieq.statement("A -> B or A, B ->> D | C"))
     assert not cieq.implies([mvd], "A, B ->> C | D, E")
     assert cieq.implies([mvd], mvd).semantics == "relational"
     problem = cieq.parse("variables A, B, C\nsemantics positive\ngiven A ->> B\ngiven A ->> C")

@@ -23,8 +23,8 @@ class NamedStatement:
     """A statement with the names of its variables, so that it means the same in any problem."""
 
     def __init__(self, problem: Problem) -> None:
-        self.problem, self.form = problem, problem.premises[0].statement
-        self.source = _portable(problem.premises[0], problem)
+        (item,) = problem.premises + problem.goals
+        self.problem, self.form, self.source = problem, item.statement, _portable(item, problem)
 
     def _key(self) -> Hashable:
         if not isinstance(self.form, Independence):
@@ -109,7 +109,7 @@ def own_texts(given: Any) -> list[str] | None:
     return [_assertion(given)] if "pgmpy.IndependenceAssertion" in kinds else None
 
 
-def _portable(item: Premise, problem: Problem) -> str:
+def _portable(item: Premise | Goal, problem: Problem) -> str:
     if isinstance(item.statement, Dag) and item.statement.scope & problem.hidden:
         return item.text  # a hidden cause has no name to write
     return portable(item.statement, problem.variables, arrows=problem.arrows)

@@ -20,7 +20,7 @@ from cieq.render.graphs import graph_picture, graphs_of, side_by_side, tree_pict
 from cieq.result import Result
 
 _IMAGES, _TEXTS = (".svg", ".png", ".pdf"), (".dot", ".gv")
-_GRAPH = re.compile(r"(?:\s|#[^\n]*+)*+(?:strict\s+)?(dag|digraph|graph)\b[^{\n]*\s*\{", re.I)
+_GRAPH = re.compile(r"(?:\s|#[^\n]*+)*+(?:strict\s+)?(dag|digraph|graph)\b[^{\n]*+\s*+\{", re.I)
 
 
 class Drawing:

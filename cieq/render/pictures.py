@@ -13,8 +13,8 @@ from cieq.render.document import Link, Picture, Vertex, plain
 
 INSTALL = 'pip install "cieq[notebook]"'
 MAX_VERTICES, MAX_LINKS = 3_000, 10_000  # of a picture that is laid out
-# Sizes up to which a careful layout, and a quick one in layers, take about a second.
-_MAX_CAREFUL, _MAX_LAYERED = 500, 15_000
+# The sizes that take about a second: by springs, in careful layers, and in quick ones.
+_MAX_SPRINGS, _MAX_CAREFUL, _MAX_LAYERED = 200, 500, 15_000
 _LINE = 36  # characters of a label
 
 # Light fills under dark text, and grey lines, show on light and dark pages alike.
@@ -51,7 +51,7 @@ def _layout(picture: Picture) -> str:
     directed = any(link.sign != "--" for link in picture.links)
     layered = directed or any(vertex.role == "clique" for vertex in picture.vertices)
     size = len(picture.vertices) + (_crossed_layers(picture) if layered else len(picture.links))
-    if size <= _MAX_CAREFUL:
+    if size <= (_MAX_CAREFUL if layered else _MAX_SPRINGS):
         return (
             "layout=dot"
             if layered
@@ -59,7 +59,7 @@ def _layout(picture: Picture) -> str:
         )
     if layered and size <= _MAX_LAYERED:
         return "layout=dot; splines=false; nslimit=1; nslimit1=1; mclimit=0.1"
-    return "layout=sfdp; overlap=scale"
+    return "layout=sfdp; overlap=scale; packmode=array"
 
 
 def _crossed_layers(picture: Picture) -> int:
