@@ -76,6 +76,7 @@ NETWORK = "cieq.BayesianNetwork([cieq.Node('<b>', ['<b>', 'no'], [], [0.25, 0.75
         ("cieq.parse('given A _||_ B').premises[0]", "⊥"),
         ("cieq.parse('variables A, B\\ngiven A ->> B').premises[0]", "A -&gt;&gt; B"),
         ("cieq.check('given A _||_ B, C\\nquery A _||_ B')[:1]", "decomposition"),
+        ("cieq.check('query A -> B\\n' * 60 + 'prove A -> B')", "1 unexpected result: line 61"),
         ("cieq.implies('dag { A -> B -> C }', 'A _||_ C')", "open path is highlighted"),
         ("cieq.implies('graph { A -- B -- C }', 'A _||_ C | B')", "<svg"),
         (HOSTILE, "<td>&lt;b&gt;</td>"),

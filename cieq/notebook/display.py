@@ -33,6 +33,7 @@ VIEWS = {
     "cieq.notebook.exercises.Feedback": "notebook.views:feedback",
 }
 MAX_ITEMS = 50  # of a list or a dict; the rest are counted
+_MAX_STATES = 1000
 
 
 def html(view: str, value: object) -> str:
@@ -75,6 +76,7 @@ def collection_html(otherwise: Callable[[Any], str | None] | None, value: Any) -
 def _is_posterior(value: object) -> bool:
     return (
         type(value) is dict
+        and len(value) <= _MAX_STATES
         and all(type(k) is str and type(p) is Fraction and p >= 0 for k, p in value.items())
         and sum(value.values()) == 1
     )

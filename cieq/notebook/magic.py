@@ -1,6 +1,5 @@
 """`%%cieq`: a cell in the problem language."""
 
-import shlex
 from keyword import iskeyword
 from typing import Any
 
@@ -14,14 +13,12 @@ from cieq.errors import InputError
 def run_cell(line: str, cell: str, namespace: dict[str, Any]) -> object:
     """The cell's results, or its problems if they have no goal."""
     try:
-        return (
-            _command.main(shlex.split(line), "%%cieq", standalone_mode=False, obj=(cell, namespace))
-            or None
-        )
+        found = _command.main(line.split(), "%%cieq", standalone_mode=False, obj=(cell, namespace))
     except click.ClickException as error:
         raise UsageError(error.format_message()) from None
-    except (InputError, ValueError) as error:  # IPython shows this kind without a traceback
+    except InputError as error:  # IPython shows this kind without a traceback
         raise UsageError(str(error)) from None
+    return found or None  # --help gives an exit code
 
 
 @click.command()

@@ -34,11 +34,13 @@ def _rest(values: Sized) -> Iterator[Block]:
 
 
 def several(values: list[Any]) -> Iterator[Block]:
-    if all(isinstance(value, Result) for value in values):
-        yield from results.report(values[:MAX_ITEMS])
-    else:
-        yield from items(values)
-    yield from _rest(values)
+    if not all(isinstance(value, Result) for value in values):
+        yield from (*items(values), *_rest(values))
+        return
+    blocks = list(results.report(values))
+    sections = [block for block in blocks if isinstance(block, Section)]
+    # The summary at the end is of all the results, shown or not.
+    yield from (*sections[:MAX_ITEMS], *_rest(sections), *blocks[len(sections) :])
 
 
 def statement(named: NamedStatement) -> Iterator[Block]:
