@@ -11,7 +11,7 @@ from cieq.errors import InputError
 from cieq.language import Goal, Premise, Problem
 from cieq.language.objects import NamedStatement
 from cieq.notebook.display import MAX_ITEMS, items
-from cieq.render import networks, results
+from cieq.render import networks, pictures, results
 from cieq.render.document import Block, Math, Paragraph, Section, Step, Steps, counted, joined
 from cieq.render.graphs import illustration, tree_picture
 from cieq.render.wording import stated
@@ -140,7 +140,7 @@ def model_design(design: "ModelDesign") -> Iterator[Block]:
 
 
 def drawing(drawing: "Drawing") -> Block:
-    return drawing.picture
+    return drawing.picture if pictures.can_draw() else Paragraph(pictures.MISSING)
 
 
 def feedback(feedback: "Feedback") -> Section:

@@ -113,7 +113,7 @@ def _element(tag: str, style: str, content: str) -> str:
 
 @cache
 def _explain_once() -> None:
-    warnings.warn(f"pictures of graphs need pygraphviz: {pictures.INSTALL}", Notice, 2)
+    warnings.warn(pictures.MISSING, Notice, 2)
 
 
 def _figure(picture: Picture) -> str:

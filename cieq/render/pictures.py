@@ -11,7 +11,8 @@ from importlib.util import find_spec
 from cieq.errors import InputError
 from cieq.render.document import Link, Picture, Vertex, plain
 
-INSTALL = 'pip install "cieq[notebook]"'
+_INSTALL = 'pip install "cieq[notebook]"'
+MISSING = f"pictures of graphs need pygraphviz: {_INSTALL}"
 MAX_VERTICES, MAX_LINKS = 3_000, 10_000  # of a picture that is laid out
 # The sizes that take about a second: by springs, in careful layers, and in quick ones.
 _MAX_SPRINGS, _MAX_CAREFUL, _MAX_LAYERED = 200, 500, 15_000
@@ -94,7 +95,7 @@ def _link(link: Link) -> str:
 def image(picture: Picture, form: str) -> bytes:
     """The picture as "svg", "png" or "pdf"."""
     if not can_draw():
-        raise InputError("drawing needs pygraphviz", None, f"{INSTALL}, or write a .dot file")
+        raise InputError("drawing needs pygraphviz", None, f"{_INSTALL}, or write a .dot file")
     if len(picture.vertices) > MAX_VERTICES or len(picture.links) > MAX_LINKS:
         message = f"a picture has at most {MAX_VERTICES:,} nodes and {MAX_LINKS:,} edges"
         raise InputError(message, None, "draw a part of it, or write a .dot file")
