@@ -28,7 +28,7 @@ def _large(task: Task) -> bool:
 DERIVATION = Method("derivation", derivation, ALL, share=3)
 TWO_ROWS = Method("two rows", two_rows, WITH_ZEROS)
 PARITY = Method("parity check", parity, ALL)
-CATALOGUE = Method("catalogue", catalogue, WITH_ZEROS, stored=True)
+CATALOGUE = Method("catalogue", catalogue, ALL, stored=True)
 ENTROPY = Method("entropy identity", full_identity, DISTRIBUTIONS, share=5)
 CHASE = Method("chase", chase, RELATIONAL, share=2)
 _ON_A_CORE = [TWO_ROWS, PARITY, CATALOGUE, DERIVATION, ENTROPY, CHASE]

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from heapq import heappop, heappush
 from itertools import islice, product
 
-from cieq.engine.turns import Method, Turns
+from cieq.engine.methods import CHASE, DERIVATION, ENTROPY
+from cieq.engine.slow_refuters import DISTRIBUTION, RELATION
+from cieq.engine.turns import Turns
 from cieq.kernel.statements import Graph, Independence, Join, members, union
 from cieq.kernel.witnesses import Witness
 from cieq.search.proofs import Step
@@ -63,9 +65,7 @@ def _pairs(goal: Independence | Join) -> set[int]:
     return {1 << a | 1 << b for a, b in pairs if a != b or isinstance(goal, Independence)}
 
 
-def few_variables(
-    task: Task, provers: Sequence[Method], refuters: Sequence[Method]
-) -> Search[Witness | None]:
+def few_variables(task: Task) -> Search[Witness | None]:
     """Grow the set of variables, the smallest sets first.
 
     Where the goal has a quick proof, only a variable that spoils that proof is worth adding.
@@ -80,12 +80,14 @@ def few_variables(
         size, live = heappop(queue)
         yield 150 + 2 * len(premises)
         part, excuses = _part(task, premises, live)
-        proving = Turns(part, provers)
+        proving = Turns(part, [DERIVATION, ENTROPY, CHASE])
         yield from proving.in_order(_PROOF_WORK)
-        if isinstance(proving.outcome, Step):
+        if isinstance(proving.outcome, Witness):  # the chase has come to an end
+            return proving.outcome
+        if proving.outcome:
             excuses = {step: excuses.get(step, 0) for step in _used(proving.outcome)}
         else:
-            refuting = Turns(part, refuters)
+            refuting = Turns(part, [DISTRIBUTION, RELATION])
             yield from refuting.in_order(_FIRST_WORK)
             if isinstance(refuting.outcome, Witness):
                 return refuting.outcome

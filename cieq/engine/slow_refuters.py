@@ -1,41 +1,39 @@
-"""Refuters for the questions that the quick methods leave open."""
+"""Methods for the questions that the quick ones leave open."""
 
-from functools import partial
-
-from cieq.engine.restrictions import few_variables
 from cieq.engine.turns import ALL, DISTRIBUTIONS, RELATIONAL, WITH_ZEROS, Method, late
-from cieq.kernel.statements import Semantics
-from cieq.provers.chase import chase
-from cieq.provers.derivation import derivation
-from cieq.provers.entropy import full_identity
 
-_DELAY = 12_800
+_DELAY = 12_800  # easy goals are over by then, and have loaded no solver for these methods
 
-
-def _slow(name: str, place: str, semantics: frozenset[Semantics], share: float) -> Method:
-    """It waits until easy goals are over, so that they load no solver for it."""
-    return Method(name, late(f"cieq.refuters.{place}"), semantics, share, _DELAY)
-
-
-MAPPING = _slow("mapped catalogue", "mappings:mapped_catalogue", WITH_ZEROS, 2)._replace(
-    stored=True
+MAPPING = Method(
+    "mapped catalogue",
+    late("cieq.refuters.mappings:mapped_catalogue"),
+    WITH_ZEROS,
+    share=2,
+    delay=_DELAY,
+    stored=True,
 )
-CODE = _slow("linear code", "codes:linear_code", WITH_ZEROS, 3)
-RELATION = _slow("finite relation", "relations:finite_relation", RELATIONAL, 12)
-DISTRIBUTION = _slow("numerical search", "distributions:distribution", DISTRIBUTIONS, 12)
-
-_PROVERS = [
-    Method("derivation", derivation, ALL),
-    Method("entropy identity", full_identity, DISTRIBUTIONS),
-    Method("chase", chase, RELATIONAL),
-]
+CODE = Method("linear code", late("cieq.refuters.codes:linear_code"), WITH_ZEROS, 3, _DELAY)
+RELATION = Method(
+    "finite relation", late("cieq.refuters.relations:finite_relation"), RELATIONAL, 12, _DELAY
+)
+DISTRIBUTION = Method(
+    "numerical search", late("cieq.refuters.distributions:distribution"), DISTRIBUTIONS, 12, _DELAY
+)
 FEW_VARIABLES = Method(
     "few variables",
-    partial(few_variables, provers=_PROVERS, refuters=[DISTRIBUTION, RELATION]),
+    late("cieq.engine.restrictions:few_variables"),
     ALL,
     share=12,
     delay=_DELAY,
     suits=lambda task: task.width > 5,
 )
+LEMMAS = Method(
+    "lemmas",
+    late("cieq.engine.lemmas:lemmas"),
+    RELATIONAL,
+    share=12,
+    delay=_DELAY,
+    suits=lambda task: task.width > 4,
+)
 
-SLOW_REFUTERS = [MAPPING, CODE, RELATION, DISTRIBUTION, FEW_VARIABLES]
+SLOW_REFUTERS = [LEMMAS, DISTRIBUTION, RELATION, MAPPING, CODE, FEW_VARIABLES]

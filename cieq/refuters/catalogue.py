@@ -105,12 +105,14 @@ def catalogue(task: Task) -> Search[Table | None]:
     """All other variables are constant, which leaves a question on at most four."""
     if not isinstance(goal := task.goal, Independence):
         return None
-    if task.width <= 4:
+    # With full support, what an FD determines is constant.
+    constant = union([fd.left for fd in task.theory.fds]) if task.positive else 0
+    if task.width <= 4 and not constant:
         codes = [x | y << 4 | z << 8 for x, y, z in (goal, *task.theory.facts)]
         return _match(task, tuple(range(task.width)), codes)
     yield 3 * len(task.theory.facts)
     statements = [goal, *task.facts]
-    scope = union([x | y | z for x, y, z in statements])
+    scope = union([x | y | z for x, y, z in statements]) & ~constant
     if len(statements) * scope.bit_count() > 10 * _MAX_CHOICES:
         return None
     # Of variables that play the same part in every statement, one is enough.
