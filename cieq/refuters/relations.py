@@ -1,8 +1,9 @@
 """Finite relations by SAT: one Boolean for each possible row, and for each projected row."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, count, product
+from itertools import combinations, product
 from math import prod
+from random import Random
 
 from cieq.kernel.statements import Independence, Join, members, union
 from cieq.kernel.witnesses import Linear, Table
@@ -10,7 +11,7 @@ from cieq.refuters.clauses import Encoding, Formula, first_model
 from cieq.search.cores import Core
 from cieq.search.task import Search, Task
 
-_MAX_ROWS = 8_000
+_MAX_ROWS, _MAX_VALUES, _LOPSIDED = 8_000, 6, 12
 
 
 class Grid(Formula):
@@ -80,14 +81,29 @@ def _encoding(core: Core, shape: Sequence[int]) -> Search[Encoding]:
     return Encoding(grid, grid.relation)
 
 
-def _shapes(size: int) -> Iterator[list[int]]:
-    for values in count(2):
-        if values**size > _MAX_ROWS or values > 6:
+def _shapes(core: Core) -> Iterator[list[int]]:
+    """Ever more values for each variable, and after each even shape some lopsided ones.
+
+    A variable in no condition needs only two values, since pooling them keeps the premises.
+    """
+    statements = (core.goal, *core.facts, *core.joins)
+    conditions = [s.given if isinstance(s, Independence) else s.scope for s in statements]
+    growing, random = list(members(union(conditions))), Random(0)
+    for values in range(2, _MAX_VALUES + 1 if growing else 3):
+        even = [values if v in growing else 2 for v in range(core.size)]
+        if prod(even) > _MAX_ROWS:
             return
-        yield [values] * size
+        yield even
+        for _ in range(_LOPSIDED if values > 3 and len(growing) > 4 else 0):
+            shape = even.copy()
+            for v, change in zip(
+                random.sample(growing, 4), (1, random.randint(0, 1), -1, -2), strict=True
+            ):
+                shape[v] += change
+            yield shape
 
 
 def finite_relation(task: Task) -> Search[Table | Linear | None]:
     yield 5 * len(task.facts)
     core = task.core
-    return (yield from first_model(task, (_encoding(core, s) for s in _shapes(core.size))))
+    return (yield from first_model(task, (_encoding(core, s) for s in _shapes(core))))
