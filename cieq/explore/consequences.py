@@ -13,7 +13,6 @@ from cieq.explore.theories import (
     TheoryLike,
     heading,
     read_theory,
-    time_limit,
     whole_number,
 )
 from cieq.kernel.checker import Verdict
@@ -24,11 +23,11 @@ from cieq.language import Problem
 from cieq.language.reader import SemanticsLike
 from cieq.provers import derivation
 from cieq.result import Result
-from cieq.search.budget import OutOfTime
+from cieq.search.budget import Budget, OutOfTime, OutOfWork, time_limit
 from cieq.search.proofs import Step, as_asked, weaken, write_proof
 
 _GLANCE = 0.25  # seconds for a statement at first, so that the hard ones wait for the easy ones
-_MAX_DERIVED = 4  # times the limit, since derivations keep statements that the listing drops
+_MAX_DERIVED, _DERIVATION_WORK = 300, 1_500_000  # past these, not every maximal statement is sought
 
 
 class Listing(NamedTuple):
@@ -36,7 +35,9 @@ class Listing(NamedTuple):
 
     implied: list[Result]  # the FDs, then the independences
     undecided: list[Result]
-    cut_short: str = ""  # why more may follow
+    cut_short: str  # why more may follow
+    # If they would be too many, just enough are listed to give each a ⊥ b | K by weakening.
+    all_maximal: bool
 
     @property
     def complete(self) -> bool:
@@ -74,6 +75,7 @@ class Closure(NamedTuple):
             semantics.value: {
                 "complete": listing.complete,
                 "cut_short": listing.cut_short or None,
+                "all_maximal": listing.all_maximal,
                 "implied": [*map(written, listing.implied)],
                 "undecided": [*map(written, listing.undecided)],
             }
@@ -150,52 +152,68 @@ class Consequences:
         self.oracle, self.limit, self.functional = oracle, limit, Functional(oracle)
         self.visible = oracle.problem.variables.scope & ~oracle.problem.hidden
         self._determinants: dict[int, int] = {}  # with what each is a minimal one of
-        self._derived = derivation.Closure({}, 0, False)
-        self._too_long = False
+        self._derived: _Derivations | None = None
+        self._work = Budget(_DERIVATION_WORK, float("inf"))
+        self._maximal: list[Independence] = []
+        self._too_long, self._all_maximal = False, True
 
     def search(self) -> bool:
         """Returns whether every statement is decided. Raises OutOfTime at a limit."""
         self._find_fds()
         if not self.functional.only_fds:
-            self._find_independences()
-        return not self.oracle.undecided
+            try:
+                self._derive()
+                self._settle_pairs()
+            except OutOfWork:
+                self._derived, self._maximal, self._all_maximal = None, [], False
+                self._settle_pairs()
+        return not self._undecided()
 
     def listing(self, seconds: float) -> Listing:
-        oracle = self.oracle
+        oracle, closure = self.oracle, self.functional.closure
         with oracle.stage("the closure", seconds):
             self.search()
-        statements = [
-            fd(given, self.functional.closure(given) & self.visible) for given in self._determinants
-        ]
-        statements = sorted(statements, key=_order) + self._independences()
+        fds = [fd(given, closure(given) & self.visible) for given in self._determinants]
+        statements = sorted(fds, key=_order) + self._independences()
         cut_short = f"the time limit of {seconds:g} s passed" * bool(oracle.cut_short)
         if self._too_long or len(statements) > self.limit:
             cut_short = f"the limit of {self.limit:,} statements was reached"
-        implied = [self.result(statement) for statement in statements[: self.limit]]
-        undecided = [
-            r for r in oracle.undecided if r in implied or not self.implies(r.goal.statement)
-        ]
-        return Listing([r for r in implied if r.certificate], undecided, cut_short)
-
-    def implies(self, statement: Any) -> bool:
-        """By what has been found so far."""
-        x, y, z = statement
-        free = ~self.functional.closure(z)
-        return not (x & free and y & free) or any(
-            follows(statement, s) for s in self._derived.maximal
+        results = [self.result(statement) for statement in statements[: self.limit]]
+        implied, unproved = (
+            [r for r in results if bool(r.certificate) == k] for k in (True, False)
         )
+        return Listing(implied, unproved + self._undecided(), cut_short, self._all_maximal)
+
+    def _undecided(self) -> list[Result]:
+        """Those about single variables. The others were only attempts at a stronger statement."""
+        goals: Iterator[tuple[Any, Result]] = ((r.goal.statement, r) for r in self.oracle.undecided)
+        single = (pair for pair in goals if isinstance(pair[0], Independence))
+        return [
+            r
+            for s, r in single
+            if s.left.bit_count() == s.right.bit_count() == 1 and not self.implies(s)
+        ]
+
+    def implies(self, statement: Independence) -> bool:
+        """Whether a statement about single variables follows from what has been found."""
+        return self._determined(statement) or any(follows(statement, s) for s in self._maximal)
+
+    def _determined(self, statement: Independence) -> bool:
+        free = ~self.functional.closure(statement.given)
+        return not (statement.left & free and statement.right & free)
 
     def result(self, statement: Any) -> Result:
         known = self.oracle.results.get(statement)
         if known is not None and known.certificate:
             return known
-        if statement.left != statement.right and (step := self._derived.step_for(statement)):
+        derived = self._derived if statement.left != statement.right else None
+        if derived and (step := derived.step_for(statement)):
             proof = write_proof([as_asked(step, statement)], self.oracle.problem.variables)
             return self.oracle.accept(statement, proof, "closure")
         return self.oracle.ask(statement)
 
-    def _stop_if(self, too_long: bool) -> None:
-        if too_long:
+    def _watch_length(self) -> None:
+        if len(self._determinants) + len(self._maximal) > self.limit:
             self._too_long = True
             raise OutOfTime
 
@@ -203,60 +221,65 @@ class Consequences:
         for v in members(self.functional.dependent & self.visible):
             for given in self.functional.discover(1 << v, self.visible):
                 self._determinants[given] = self._determinants.get(given, 0) | 1 << v
-                self._stop_if(len(self._determinants) > self.limit)
+                self._watch_length()
 
-    def _find_independences(self) -> None:
+    def _derive(self) -> None:
+        self._derived = _Derivations(self.oracle, self.functional.closure)
+        pairs = self._determinants.items()
+        fds = (fd(given, 1 << v) for given, determined in pairs for v in members(determined))
+        self._saturate(self._derived, list(filter(self.oracle.holds, fds)))
+
+    def _saturate(self, derived: _Derivations, proved: list[Independence]) -> None:
+        for statement in proved:
+            derived.add(statement, weaken(self.oracle.step(statement), statement))
+        for work in derived.derive():
+            self.oracle.watch_clock()
+            self._work.spend(work)
+            if len(derived.maximal) > min(self.limit, _MAX_DERIVED):
+                raise OutOfWork
+        self._maximal = list(derived.maximal)
+
+    def _add(self, statement: Independence) -> None:
+        if self._derived:
+            self._saturate(self._derived, [statement])
+        else:
+            self._maximal.append(self.oracle.widened(statement, self.visible))
+            self._watch_length()
+
+    def _settle_pairs(self) -> None:
         oracle, timeout = self.oracle, self.oracle.timeout
-        self._derived = _Derivations(oracle, self.functional.closure)
-        for given, determined in self._determinants.items():
-            for v in members(determined):
-                if oracle.holds(fd(given, 1 << v)):
-                    self._add(fd(given, 1 << v))
-        self._saturate()
         pairs = list(combinations([1 << v for v in members(self.visible)], 2))
         try:
             oracle.timeout = min(timeout, _GLANCE)
             pairs = [pair for pair in pairs if not self._settle(*pair)]
         finally:
             oracle.timeout = timeout
-        for result in oracle.undecided:
-            del oracle.results[result.question.goal]
+        oracle.retry_undecided()
         for pair in pairs:
             self._settle(*pair, thorough=True)
-
-    def _add(self, statement: Independence) -> None:
-        self._derived.add(statement, weaken(self.oracle.step(statement), statement))
-
-    def _saturate(self) -> None:
-        for _ in self._derived.derive():
-            self.oracle.watch_clock()
-            self._stop_if(len(self._derived.maximal) > _MAX_DERIVED * self.limit)
 
     def _settle(self, a: int, b: int, thorough: bool = False) -> bool:
         """Decide a ⊥ b | K for every K. Unless thorough, pass over what lies above an open one."""
         oracle = self.oracle
 
         def separating() -> list[Independence]:
-            maximal = self._derived.maximal
-            return [s for s in maximal if (s[0] & a and s[1] & b) or (s[0] & b and s[1] & a)]
+            return [s for s in self._maximal if (s[0] & a and s[1] & b) or (s[0] & b and s[1] & a)]
 
         candidates = separating()
 
         def probe(given: int, free: int) -> tuple[bool, int]:
             statement = Independence(a, b, given)
             oracle.watch_clock()
-            if witness := oracle.witness(statement):
-                return True, witness.varying
-            outside = [free & ~s.scope for s in candidates if follows(statement, s)]
-            if outside:
+            if self._determined(statement):
+                return True, 0
+            if outside := [free & ~s.scope for s in candidates if follows(statement, s)]:
                 return True, min(outside, key=int.bit_count)
-            if oracle.ask(statement).verdict == Verdict.UNKNOWN:
-                return False, free if thorough else 0
             if oracle.holds(statement):
                 self._add(statement)
-                self._saturate()
                 candidates[:] = [statement, *separating()]
-            return probe(given, free)
+                return probe(given, free)
+            witness = oracle.witness(statement)
+            return (True, witness.varying) if witness else (False, free * thorough)
 
         return False not in {decided for _, decided in sweep(self.visible & ~(a | b), probe)}
 
@@ -264,7 +287,7 @@ class Consequences:
         """The maximal ones, without hidden variables and those that the condition determines."""
 
         def stripped() -> Iterator[tuple[Independence, Independence]]:
-            for s in self._derived.maximal:
+            for s in self._maximal:
                 kept = self.visible & ~self.functional.closure(s.given)
                 x, y = sorted((s.left & kept, s.right & kept), key=lambda side: side & -side)
                 if x and y and not x & y and not s.given & ~self.visible:

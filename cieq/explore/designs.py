@@ -19,7 +19,6 @@ from cieq.explore.theories import (
     as_premise,
     heading,
     read_theory,
-    time_limit,
     whole_number,
 )
 from cieq.kernel.data import Json
@@ -28,6 +27,7 @@ from cieq.kernel.witnesses import Table
 from cieq.language import Premise, Problem
 from cieq.language.reader import SemanticsLike
 from cieq.result import Result
+from cieq.search.budget import time_limit
 
 Names = tuple[str, ...]
 MAX_ROWS = 64

@@ -98,10 +98,10 @@ class Cover(NamedTuple):
         lines += [f"variables {', '.join(map(spell, names))}"] * bool(names)
         lines.append(f"semantics {', '.join(problem.semantics)}")
         lines += [f"given {written(p.statement, p.text)}" for p in problem.premises]
-        for statement, semantics, expected, text, _ in problem.goals:
-            under = f" under {', '.join(semantics)}" * (semantics != problem.semantics)
-            keyword = keywords[expected] if expected else "query"
-            lines.append(f"{keyword} {written(statement, text)}{under}")
+        for goal in problem.goals:
+            under = f" under {', '.join(goal.semantics)}" * goal.under
+            keyword = keywords[goal.expected] if goal.expected else "query"
+            lines.append(f"{keyword} {written(goal.statement, goal.text)}{under}")
         return "\n".join(lines) + "\n"
 
     def to_json(self) -> Json:

@@ -11,7 +11,7 @@ from cieq.explore.journal import Journal
 from cieq.explore.knowledge import Claim, Knowledge
 from cieq.explore.structures import ground_of
 from cieq.explore.survey import Survey, Watcher
-from cieq.explore.theories import time_limit, whole_number
+from cieq.explore.theories import whole_number
 from cieq.files import PathLike
 from cieq.kernel.checker import Verdict, check
 from cieq.kernel.statements import Independence, Or, Question, Semantics, members
@@ -19,6 +19,7 @@ from cieq.kernel.witnesses import Table
 from cieq.language import Goal, Premise, Problem, parse_semantics, source
 from cieq.language.reader import SemanticsLike
 from cieq.result import Answer, Result
+from cieq.search.budget import time_limit
 
 MAX_VARIABLES, MAX_ENUMERATED = 6, 4
 MAX_PREMISES = {5: 5, 6: 4}  # by the number of variables; one more would fill the memory

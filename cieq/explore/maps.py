@@ -3,15 +3,16 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
+from math import inf
 
-from cieq.explore.oracle import Oracle, finish
+from cieq.explore.oracle import Oracle
 from cieq.explore.theories import as_goals
 from cieq.kernel.separation import separates
 from cieq.kernel.statements import Dag, Independence, members, parts
 from cieq.networks.structure import is_imap, minimal_imap, perfect_map
-from cieq.search.budget import OutOfTime
+from cieq.search.budget import Budget, OutOfTime
 from cieq.search.graphs import ordered_dag
-from cieq.search.task import Task
+from cieq.search.task import Task, finish
 
 MAX_SEARCHED = 14  # variables, up to which every condition is tried in search of a perfect map
 
@@ -51,7 +52,7 @@ def _spelled_out(oracle: Oracle) -> Iterator[Dag]:
     theory = oracle.reasoner.theory
     yield from (graph for graph, _ in theory.graphs if isinstance(graph, Dag))
     task = Task(theory, Independence(0, 0), oracle.semantics, oracle.deadline)
-    yield finish(ordered_dag(task))[0]
+    yield finish(ordered_dag(task), Budget(inf, inf))[0]
 
 
 def find_perfect_map(oracle: Oracle) -> Dag | bool | None:

@@ -7,6 +7,7 @@ from cieq.explore.functional import Functional, fd
 from cieq.explore.oracle import Oracle
 from cieq.explore.theories import as_goals, as_premise
 from cieq.kernel.data import Json
+from cieq.kernel.separation import separates
 from cieq.kernel.statements import Independence, Join, Semantics, Variables, members, union
 from cieq.language import Premise
 from cieq.result import Result
@@ -83,15 +84,11 @@ def hidden_mvd(functional: Functional, part: int) -> Independence | None:
     There, weak union turns any such MVD into one between two single attributes, and its left side
     is still no superkey.
     """
-    holds = functional.oracle.holds
+    oracle = functional.oracle
     for a, b in combinations([1 << v for v in members(part)], 2) if not functional.only_fds else ():
-        given = part & ~(a | b)
-        if not functional.closure(given) & (a | b) and holds(found := Independence(a, b, given)):
-            for v in (1 << v for v in members(given)):
-                x, y, z = found
-                wider = Independence(x | v, y, z ^ v), Independence(x, y | v, z ^ v)
-                found = next(filter(holds, wider), found)
-            return found
+        found = Independence(a, b, part & ~(a | b))
+        if not functional.closure(found.given) & (a | b) and oracle.holds(found):
+            return oracle.widened(found, part)
     return None
 
 
@@ -208,6 +205,8 @@ def lost(functional: Functional, components: list[int]) -> Iterator[tuple[Premis
         is_fd = isinstance(statement, Independence) and statement.left == statement.right
         judge = by_fds if is_fd else by_all
         for goal in as_goals(statement):
-            if not judge.holds(goal):
+            # The chase is slow to see that the join of many components implies a separation.
+            joined = by_all.reasoner.theory.connections if isinstance(goal, Independence) else []
+            if not any(separates(graph, goal) for graph in joined) and not judge.holds(goal):
                 yield premise, judge.ask(goal)
                 break

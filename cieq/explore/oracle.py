@@ -8,16 +8,15 @@ from typing import TypeVar
 
 from cieq.engine import Reasoner
 from cieq.errors import InputError, InternalError, Rejected
-from cieq.explore.theories import as_goals, as_premise, first_join, place_of, time_limit
+from cieq.explore.theories import as_goals, as_premise, first_join, place_of
 from cieq.kernel.checker import Verdict, check, conclusions, read_factors
 from cieq.kernel.data import Json
 from cieq.kernel.statements import Independence, Not, Question, Semantics, Statement, members
 from cieq.kernel.witnesses import Table, Witness
 from cieq.language import Goal, Problem
 from cieq.result import Answer, Result
-from cieq.search.budget import OutOfTime
+from cieq.search.budget import OutOfTime, time_limit
 from cieq.search.proofs import Step
-from cieq.search.task import Search
 
 T = TypeVar("T")
 
@@ -116,6 +115,18 @@ class Oracle:
         self.watch_clock()
         return not self.witness(statement) and self.ask(statement).verdict == Verdict.IMPLIED
 
+    def widened(self, statement: Independence, within: int) -> Independence:
+        """A maximal statement that holds, of which a given one that holds is a weakening."""
+        for v in (1 << v for v in members(within & ~statement.left & ~statement.right)):
+            x, y, z = statement
+            wider = Independence(x | v, y, z & ~v), Independence(x, y | v, z & ~v)
+            statement = next(filter(self.holds, wider), statement)
+        return statement
+
+    def retry_undecided(self) -> None:
+        """Forget the undecided questions, so that they are asked again."""
+        self.results = {goal: r for goal, r in self.results.items() if r.certificate}
+
     def step(self, statement: Independence) -> Step:
         """The proof of a statement that holds, as a lemma for other proofs."""
         result = self.ask(statement)
@@ -130,15 +141,6 @@ class Oracle:
 
 def _constant(detail: Json) -> Callable[[object], Json]:
     return lambda _: detail
-
-
-def finish(search: Search[T]) -> T:
-    try:
-        while True:
-            next(search)
-    except StopIteration as end:
-        found: T = end.value
-        return found
 
 
 def sweep(within: int, probe: Callable[[int, int], tuple[T, int]]) -> Iterator[tuple[int, T]]:

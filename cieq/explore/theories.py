@@ -17,11 +17,10 @@ from cieq.networks.structure import markov_statements
 # One problem, its file or its text, or a list of premises. Goals are ignored.
 TheoryLike = Problem | PathLike | Iterable[str]
 MAX_SECONDS, LIMIT = 60.0, 500  # for a whole listing: its time, and its length
-_FOREVER = 1e6
 
 
 def read_theory(theory: TheoryLike, semantics: SemanticsLike) -> Problem:
-    if isinstance(theory, Problem | str | os.PathLike) or not isinstance(theory, Iterable):
+    if isinstance(theory, Problem | str | os.PathLike):
         return api.parse(theory, semantics)
     return make_problem(theory, semantics=semantics)
 
@@ -48,12 +47,6 @@ def heading(problem: Problem) -> Json:
 
 def place_of(problem: Problem, line: int = 0) -> Place | None:
     return Place(problem.file, line) if problem.file else None
-
-
-def time_limit(seconds: float) -> float:
-    if not isinstance(seconds, int | float) or not seconds > 0:
-        raise InputError(f"the time limit is {seconds!r}", None, "give a number of seconds above 0")
-    return min(seconds, _FOREVER)
 
 
 def whole_number(value: int, what: str, least: int = 1, most: int | None = None) -> int:

@@ -112,6 +112,11 @@ def _rest(closure: Closure) -> str:
     if not kinds:
         return "Only trivial statements follow."
     rules = "symmetry, decomposition and weak union"
+    if not all(listing.all_maximal for listing in closure.listings.values()):
+        return (
+            "There are more maximal statements. These are enough to give every one about two"
+            f" single variables by {rules}{', with the FDs' * (True in kinds)}."
+        )
     if kinds == {False}:
         return f"Whatever else follows comes from one of these by {rules}."
     if kinds == {True}:
