@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from math import lcm
 from typing import Any, TypeVar
 
 from cieq.errors import Rejected
@@ -48,6 +49,15 @@ def read_number(text: object) -> int | Fraction:
         raise Rejected(f'{text!r} is not an exact number such as "1/6"')
     numerator, _, denominator = text.partition("/")
     return Fraction(int(numerator), int(denominator)) if denominator else int(numerator)
+
+
+def read_numbers(texts: list[Any]) -> tuple[list[int], int]:
+    """The numerators over a common denominator, and that denominator."""
+    exact, common = {text: read_number(text) for text in set(texts)}, 1
+    for number in exact.values():
+        common = lcm(common, number.denominator)
+        require(common.bit_length() < 50_000, "the numbers are too long to check")
+    return [exact[t].numerator * (common // exact[t].denominator) for t in texts], common
 
 
 def read_independence(data: object, variables: Variables) -> Independence:

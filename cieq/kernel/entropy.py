@@ -1,10 +1,9 @@
 """Entropy identities: the goal's information, plus terms that are never negative, equals 0."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 from typing import Any
 
-from cieq.kernel.data import Json, field, item, read_independence, read_number
+from cieq.kernel.data import Json, field, item, read_independence, read_numbers
 from cieq.kernel.rules import follows
 from cieq.kernel.statements import Independence, Variables, require, union
 
@@ -49,7 +48,9 @@ def check_entropy(
     def known(s: Independence) -> bool:
         return not s.normal().left or any(follows(s, fact) for fact in facts)
 
-    for new in field(step, "auxiliary", list) if "auxiliary" in step else ():
+    auxiliary = field(step, "auxiliary", list) if "auxiliary" in step else []
+    require(len(auxiliary) <= 100, "there are too many auxiliary lemmas to check")
+    for new in auxiliary:
         old = variables
         if field(new, "lemma", str) == "copy":
             originals, over = field(new, "copies", dict), old.mask(new.get("over"))
@@ -81,13 +82,15 @@ def check_entropy(
         require(not s & ~(union(original_of) | over), "the copy lemma says nothing of this set")
         return [(s, 1), (s & over | union(m for new, m in original_of.items() if new & s), -1)]
 
-    terms: list[tuple[int | Fraction, Expression]] = [(1, information(*goal))]
-    for term in field(step, "nonnegative", list):
-        terms.append((read_number(field(term, "times", str)), nonnegative(term)))
-        require(terms[-1][0] >= 0, "an inequality has a negative multiplier")
-    terms += [(-read_number(field(t, "times", str)), zero(t)) for t in field(step, "zero", list)]
-    total: dict[int, int | Fraction] = {}
-    for times, expression in terms:
+    left, right = field(step, "nonnegative", list), field(step, "zero", list)
+    multipliers, scale = read_numbers([field(term, "times", str) for term in left + right])
+    require(
+        min(multipliers[: len(left)], default=0) >= 0, "an inequality has a negative multiplier"
+    )
+    signed = [scale, *multipliers[: len(left)], *(-times for times in multipliers[len(left) :])]
+    expressions = [information(*goal), *map(nonnegative, left), *map(zero, right)]
+    total: dict[int, int] = {}
+    for times, expression in zip(signed, expressions, strict=True):
         for s, factor in expression:
             total[s] = total.get(s, 0) + times * factor
     total[0] = 0  # H(∅)

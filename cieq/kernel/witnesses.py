@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations, product
-from math import isqrt, lcm, prod
+from math import isqrt, prod
 from typing import Any
 
 from cieq.errors import Rejected
-from cieq.kernel.data import field, read_number
+from cieq.kernel.data import field, read_number, read_numbers
 from cieq.kernel.separation import component, separates, separations
 from cieq.kernel.statements import (
     Dag,
@@ -184,7 +184,7 @@ class Linear(Witness):
     def __init__(self, width: int, prime: int, forms: dict[int, list[dict[int, int]]]) -> None:
         self.width, self.prime, self.forms = width, prime, forms  # a form is {coordinate: factor}
         self.varying = union(1 << v for v, own in forms.items() if any(own))
-        self._ranks: dict[int, int] = {}
+        self._ranks, self._work = dict[int, int](), 0
         # A DAG's statements ask for ever larger sets, so the largest basis is kept and extended.
         self._spanned, self._basis = 0, dict[int, dict[int, int]]()
 
@@ -197,6 +197,8 @@ class Linear(Witness):
             for form in (form for v in members(new) for form in self.forms[v]):
                 while form and (pivot := max(form)) in basis:
                     other = basis[pivot]
+                    self._work += len(other) + len(form)
+                    require(self._work <= 10 * MAX_WORK, "the code is too large to check")
                     a, b = other[pivot], form[pivot]
                     mixed = {k: a * form.get(k, 0) - b * other.get(k, 0) for k in form | other}
                     form = {k: factor % p for k, factor in mixed.items() if factor % p}
@@ -306,13 +308,8 @@ def read_table(data: object, variables: Variables, weighted: bool) -> Table:
     )
     weights = None
     if weighted:
-        texts = field(data, "weights", list)
-        require(len(texts) == len(rows), "each row has one weight")
-        exact, total = {text: read_number(text) for text in texts}, 1
-        for weight in exact.values():
-            total = lcm(total, weight.denominator)
-            require(total.bit_length() < 50_000, "the weights are too long to check")
-        weights = [exact[t].numerator * (total // exact[t].denominator) for t in texts]
+        weights, total = read_numbers(field(data, "weights", list))
+        require(len(weights) == len(rows), "each row has one weight")
         require(min(weights) > 0 and sum(weights) == total, "weights are above 0 and sum to 1")
     else:
         require(isinstance(data, dict) and not data.get("weights"), "a relation has no weights")
