@@ -24,7 +24,6 @@ from cieq.language.reader import (
     read_problems,
 )
 from cieq.result import Answer, Result
-from cieq.search.budget import time_limit
 
 Source = Problem | PathLike | Iterable[Problem | PathLike]
 TIMEOUT = 10.0
@@ -137,6 +136,8 @@ def results(
     problems: Sequence[Problem], *, timeout: float = TIMEOUT, jobs: int = 1
 ) -> Iterator[Result]:
     """The results in the order of the input, each as soon as it is known."""
+    from cieq.search.budget import time_limit
+
     return _results(problems, time_limit(timeout), jobs)
 
 
