@@ -7,6 +7,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from importlib import import_module
 from itertools import chain, islice
 from typing import TYPE_CHECKING, TypeVar
 
@@ -110,12 +111,12 @@ def _on_cluster(
     from concurrent.futures import CancelledError
 
     try:
-        from distributed import Client
+        dask = import_module("distributed")
     except ImportError:
         raise InputError("a cluster needs Dask", None, "pip install 'cieq[cluster]'") from None
     hint = "give the address that `dask scheduler` prints"
     try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError):
         raise InputError(f"no Dask scheduler answers at {address!r}", None, hint) from None
     with client:  # the scheduler hands a lost worker's items to the others

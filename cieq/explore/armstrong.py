@@ -44,7 +44,7 @@ def armstrong(oracle: Oracle, max_rows: int, perfect_map: Dag | None = None) -> 
             (t for t in _networks(perfect_map) if not any(map(t.satisfies, failing))), None
         )
     table = table or _combined(oracle, failing, max_rows)
-    return table and _accepted(oracle, table, failing)
+    return _accepted(oracle, table, failing) if table else None
 
 
 def _accepted(oracle: Oracle, table: Table, failing: Sequence[Independence]) -> Result:
@@ -112,7 +112,7 @@ def _combined(oracle: Oracle, failing: list[Independence], max_rows: int) -> Tab
     while statement := next(filter(table.satisfies, failing), None):
         oracle.watch_clock()
         witness = None if oracle.holds(statement) else oracle.witness(statement)
-        if not (other := witness and shrunk([(statement, witness)])):
+        if not witness or not (other := shrunk([(statement, witness)])):
             return None
         merged = None
         for stacked in () if positive else _stacked(oracle, table, other):

@@ -18,7 +18,7 @@ from cieq.explore.theories import (
 from cieq.kernel.checker import Verdict
 from cieq.kernel.data import Json, write_statement
 from cieq.kernel.rules import follows
-from cieq.kernel.statements import Independence, Semantics, Statement, members
+from cieq.kernel.statements import Independence, Semantics, members
 from cieq.language import Problem
 from cieq.language.reader import SemanticsLike
 from cieq.provers import derivation
@@ -26,7 +26,7 @@ from cieq.result import Result
 from cieq.search.budget import Budget, OutOfTime, OutOfWork, time_limit
 from cieq.search.proofs import Step, as_asked, weaken, write_proof
 
-_GLANCE = 0.25  # seconds for a statement at first, so that the hard ones wait for the easy ones
+_GLANCE = 1.0  # seconds for a statement at first, so that the hard ones wait for the easy ones
 _MAX_DERIVED, _DERIVATION_WORK = 300, 1_500_000  # past these, not every maximal statement is sought
 
 
@@ -48,7 +48,7 @@ class Closure(NamedTuple):
     problem: Problem
     listings: dict[Semantics, Listing]
     # Each listed statement, with its result in every semantics.
-    statements: dict[Statement, dict[Semantics, Result]]
+    statements: dict[Independence, dict[Semantics, Result]]
     results: list[Result]  # every certificate that the listings rest on
 
     @property
@@ -65,7 +65,7 @@ class Closure(NamedTuple):
         """The output of `cieq closure --json`, as data."""
 
         def written(result: Result) -> Json:
-            statement = result.goal.statement
+            statement: Any = result.goal.statement
             row = self.statements.get(statement, {})
             refuted = [s.value for s in row if row[s].verdict == Verdict.NOT_IMPLIED]
             data = write_statement(statement, self.problem.variables)
@@ -108,8 +108,8 @@ def closure(
     oracles = {s: Oracle.of_consistent(problem, s, timeout) for s in problem.semantics}
     searches = {s: Consequences(oracle, limit) for s, oracle in oracles.items()}
     listings = {s: search.listing(time_limit(max_seconds)) for s, search in searches.items()}
-    listed = {r.question.goal for listing in listings.values() for r in listing.implied}
-    statements: dict[Statement, dict[Semantics, Result]] = {
+    listed: set[Any] = {r.question.goal for listing in listings.values() for r in listing.implied}
+    statements: dict[Independence, dict[Semantics, Result]] = {
         s: {} for s in sorted(listed, key=_order)
     }
     for name, search in searches.items():
@@ -120,7 +120,7 @@ def closure(
     return Closure(problem, listings, statements, results)
 
 
-def _order(statement: Any) -> tuple[object, ...]:
+def _order(statement: Independence) -> tuple[object, ...]:
     x, y, z = statement
     return x != y, z.bit_count(), [*members(z)], [*members(x)], [*members(y)]
 
@@ -202,7 +202,7 @@ class Consequences:
         free = ~self.functional.closure(statement.given)
         return not (statement.left & free and statement.right & free)
 
-    def result(self, statement: Any) -> Result:
+    def result(self, statement: Independence) -> Result:
         known = self.oracle.results.get(statement)
         if known is not None and known.certificate:
             return known

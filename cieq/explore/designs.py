@@ -239,7 +239,7 @@ def _schema(
     all_keys = all_fds and not oracle.cut_short
     violations, satisfies = normal_forms.judge(functional, union(keys), all_fds, all_keys, seconds)
 
-    components, lossless, lost = [scope], None, []
+    components, lossless, lost = [scope], None, list[tuple[Premise, Result]]()
     if not satisfies[form]:
         key = keys[0] if keys else scope
         components, lossless = normal_forms.decompose(functional, key, form, seconds)

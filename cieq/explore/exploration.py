@@ -67,8 +67,9 @@ def atlas(
     else:
         sets = survey.sample(sample, max_premises or SAMPLE_PREMISES, seed)
         candidates = survey.divergent_subsets(sets)
-    _finish(survey, sets)
-    types = {s: _types(known, sets) for s, known in survey.knowledge.items()}
+    closed = [survey.semigraphoid.close(premises) for premises in sets]
+    _finish(survey, closed)
+    types = {s: _types(known, closed) for s, known in survey.knowledge.items()}
     rules = {
         survey.usual(claim)[1:]: claim[1:]
         for known in survey.knowledge.values()

@@ -1,19 +1,20 @@
 """Normal forms of a relation schema, and decompositions into them."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, islice
 
 from cieq.explore.functional import Functional, fd
 from cieq.explore.oracle import Oracle
 from cieq.explore.theories import as_goals, as_premise
 from cieq.kernel.data import Json
-from cieq.kernel.separation import separates
-from cieq.kernel.statements import Independence, Join, Semantics, Variables, members, union
+from cieq.kernel.statements import Independence, Join, Not, Semantics, Variables, members, union
 from cieq.language import Premise
+from cieq.networks.structure import markov_statements
 from cieq.result import Result
 from cieq.search.proofs import Step, as_asked, write_proof
 
 FORMS = ("3NF", "BCNF", "4NF")
+_MAX_CUTS = 1_000
 
 
 def judge(
@@ -182,7 +183,12 @@ def lost(functional: Functional, components: list[int]) -> Iterator[tuple[Premis
     """
     oracle = functional.oracle
     problem = oracle.problem
-    spread = [p for p in problem.premises if all(p.statement.scope & ~c for c in components)]  # type: ignore[union-attr]
+    spread = [
+        premise
+        for premise in problem.premises
+        if not isinstance(premise.statement, Not)
+        and all(premise.statement.scope & ~part for part in components)
+    ]
     if not spread:
         return
     fds = [fd(*pair) for part in components for pair in functional.projected(part)]
@@ -199,14 +205,15 @@ def lost(functional: Functional, components: list[int]) -> Iterator[tuple[Premis
         other.deadline = oracle.deadline
         return other
 
-    by_fds, by_all = enforcing([*fds]), enforcing([*fds, *within, Join(tuple(components))])
+    by_fds, by_join = enforcing([*fds]), enforcing([*fds, *within, Join(tuple(components))])
+    # The chase drowns in a join of many components. Its MVDs, which are quick, mostly suffice.
+    cuts = (s for graph in by_join.reasoner.theory.connections for s in markov_statements(graph))
+    by_cuts = enforcing([*fds, *within, *islice(cuts, _MAX_CUTS)])
     for premise in spread:
         statement = premise.statement
         is_fd = isinstance(statement, Independence) and statement.left == statement.right
-        judge = by_fds if is_fd else by_all
+        judges = [by_fds] if is_fd else [by_cuts, by_join]
         for goal in as_goals(statement):
-            # The chase is slow to see that the join of many components implies a separation.
-            joined = by_all.reasoner.theory.connections if isinstance(goal, Independence) else []
-            if not any(separates(graph, goal) for graph in joined) and not judge.holds(goal):
-                yield premise, judge.ask(goal)
+            if not any(judge.holds(goal) for judge in judges):
+                yield premise, judges[-1].ask(goal)
                 break

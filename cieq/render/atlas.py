@@ -26,7 +26,7 @@ DIRECTIONS = {
 
 
 def atlas_text(atlas: Atlas) -> str:
-    return text.write(_blocks(atlas))
+    return text.write(atlas_blocks(atlas))
 
 
 def title(atlas: Atlas) -> str:
@@ -90,7 +90,7 @@ def _list(findings: Sequence[Finding], *, where: bool = True) -> Iterator[Block]
         yield Paragraph(f"… and {more:,} more, which --output, --html and --json list.")
 
 
-def _blocks(atlas: Atlas) -> Iterator[Block]:
+def atlas_blocks(atlas: Atlas) -> Iterator[Block]:
     yield Section(title(atlas), count_blocks(atlas))
     sizes: list[Block] = []
     for semantics, own in atlas.witnesses.items():

@@ -47,10 +47,12 @@ const signs = text => text.toLowerCase().replace(/_\|\|?_|⊥⊥|[⟂⫫]/g, "�
 const bare = text => signs(text).replace(/[\s,]/g, "");
 function filter() {
   const query = signs(form.query.value);
-  const terms = query.split(query.includes("⊥") ? /;|⇒|=>/ : /\s/).map(bare);
+  const exact = query.includes("⊥"), between = /;|⇒|=>/;
+  const terms = query.split(exact ? between : /\s/).map(bare).filter(Boolean);
   for (const entry of entries) {
     const text = bare(entry.dataset.text), kind = entry.parentNode.dataset.kind;
-    entry.hidden = !(["", kind].includes(form.kind.value) && terms.every(t => text.includes(t)));
+    const found = terms.every(term => (exact ? text.split(between) : text).includes(term));
+    entry.hidden = !(found && ["", kind].includes(form.kind.value));
   }
   for (const group of document.querySelectorAll("[data-kind]"))
     group.hidden = !group.querySelector("details:not([hidden])");

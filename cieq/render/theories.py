@@ -108,7 +108,7 @@ def closure_blocks(closure: Closure, *, proofs: bool = False) -> Iterator[Block]
 
 
 def _rest(closure: Closure) -> str:
-    kinds = {s[0] == s[1] for s in closure.statements}  # type: ignore[index]
+    kinds = {s.left == s.right for s in closure.statements}
     if not kinds:
         return "Only trivial statements follow."
     rules = "symmetry, decomposition and weak union"
@@ -191,8 +191,8 @@ def comparison_blocks(comparison: Comparison, *, proofs: bool = False) -> Iterat
                 by_premise.setdefault(check.premise, []).append(check)
         for k, (premise, own) in enumerate(by_premise.items()):
             place = f"{wanted.file}:{premise.line}" if wanted.file else _line(premise)
-            for semantics, check in _distinct(own):
-                verdict = f"{semantics}: {check.verdict.replace('-', ' ').upper()} by {given}"
+            for under, check in _distinct(own):
+                verdict = f"{under}: {check.verdict.replace('-', ' ').upper()} by {given}"
                 blocks = [*_evidence(check)] if proofs or k < _MAX_WITNESSES else []
                 yield Section(
                     stated(premise.statement, wanted), blocks, place, verdict, TONES[check.verdict]
