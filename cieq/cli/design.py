@@ -1,14 +1,19 @@
 """`cieq design`: keys and normal forms, or a DAG."""
 
+import warnings
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from cieq import api
 from cieq.cli import Exit
 from cieq.cli.theories import limit_options, refuse_overwriting, save, shared_options, show
+from cieq.errors import Notice
 from cieq.explore.designs import MAX_ROWS, design
 from cieq.explore.normal_forms import FORMS
+from cieq.kernel.statements import Semantics
+from cieq.language import Problem
 from cieq.render.designs import design_blocks
 
 
@@ -54,8 +59,19 @@ def command(
     refuse_overwriting(certificates, [path])
     found = []
     for problem in api.problems(path, semantics):
+        _notice_unused(problem)
         for reading in problem.semantics:
             found.append(report := design(problem, reading, **options))
             show(report.to_json, design_blocks(report, proofs=proofs), as_json, len(found) == 1)
     save(certificates, [result for report in found for result in report.evidence.results])
     return Exit.OK if all(report.evidence.complete for report in found) else Exit.UNKNOWN
+
+
+def _notice_unused(problem: Problem) -> None:
+    source = click.get_current_context().get_parameter_source
+    schemas = {reading == Semantics.RELATIONAL for reading in problem.semantics}
+    for name, of_schema in (("form", True), ("closures", True), ("order", False)):
+        if source(name) != ParameterSource.DEFAULT and of_schema not in schemas:
+            needed = Semantics.RELATIONAL if of_schema else Semantics.PROBABILISTIC
+            says = f"--{name.removesuffix('s')} has no effect without `--semantics {needed}`"
+            warnings.warn(says, Notice, 2)

@@ -135,7 +135,7 @@ def design(
     semantics: SemanticsLike = None,
     *,
     form: str = "BCNF",
-    closures: Iterable[str | Iterable[str]] = (),
+    closures: str | Iterable[str | Iterable[str]] = (),
     order: str | Iterable[str] | None = None,
     max_rows: int = MAX_ROWS,
     timeout: float = TIMEOUT,
@@ -155,6 +155,7 @@ def design(
         raise InputError("there are no variables to design for", None, "add a `variables` line")
     whole_number(limit, "the limit")
     whole_number(max_rows, "the number of rows", 0)
+    closures = [closures] if isinstance(closures, str) else closures
     asked = [union(1 << v for v in _variables(each, problem)) for each in closures]
     sequence = None if order is None else _order(order, problem)
     oracle = Oracle.of_consistent(problem, problem.semantics[0], timeout)

@@ -65,11 +65,13 @@ def atlas(
     if sample is None:
         sets = candidates = survey.enumerate(max_premises)
     else:
-        sets = survey.sample(sample, max_premises or SAMPLE_PREMISES, seed)
+        sets = survey.sample(
+            sample, max_premises or SAMPLE_PREMISES, whole_number(seed, "the seed", 0)
+        )
         candidates = survey.divergent_subsets(sets)
     closed = [survey.semigraphoid.close(premises) for premises in sets]
     _finish(survey, closed)
-    types = {s: _types(known, closed) for s, known in survey.knowledge.items()}
+    types = _types(survey, closed)
     rules = {
         survey.usual(claim)[1:]: claim[1:]
         for known in survey.knowledge.values()
@@ -85,7 +87,7 @@ def atlas(
         " ".join(options),
         sample is None and all(premises.bit_count() != max_premises for premises in sets),
         _counts(survey, types),
-        {s: [t for t in types[s] if _occurs(survey.knowledge[s], t)] for s in types},
+        {s: [t for t in types if _occurs(known, t)] for s, known in survey.knowledge.items()},
         {s: list(_irreducibles(known)) for s, known in survey.knowledge.items()},
         _findings(survey, "rule", sorted(rules.values(), key=lambda rule: rule[0].bit_count())),
         [_with_theorem10(finding, timeout) for finding in divergences],
@@ -106,15 +108,16 @@ def _check_size(variables: int, max_premises: int | None, sample: int | None) ->
         raise InputError(message, None, "add `--max-premises 3` or `--sample 1000`")
 
 
-def _types(known: Knowledge, sets: Iterable[int]) -> list[int]:
-    """The closures of the sets under the proved rules."""
-    return sorted({known.ground.type_of(known.bounds(premises)[0]) for premises in sets})
+def _types(survey: Survey, sets: Sequence[int]) -> list[int]:
+    """The closures of the sets under the proved rules of each semantics."""
+    closures = {known.bounds(s)[0] for known in survey.knowledge.values() for s in sets}
+    return sorted(set(map(survey.ground.type_of, closures)))
 
 
 def _finish(survey: Survey, sets: Sequence[int]) -> None:
     """Ask the other semantics about each structure and rule, which a part may have passed over."""
     everyone = survey.knowledge.values()
-    survey.settle(sorted({structure for known in everyone for structure in _types(known, sets)}))
+    survey.settle(_types(survey, sets))
     asked: set[int] = set()
     while fresh := {claim.premises for known in everyone for claim in known.learned} - asked:
         survey.settle(sorted(fresh))
@@ -122,27 +125,27 @@ def _finish(survey: Survey, sets: Sequence[int]) -> None:
 
 
 def _occurs(known: Knowledge, structure: int) -> bool | None:
+    """Whether the semantics has this structure, or None if that is undecided."""
     lower, upper = known.bounds(structure)
     return upper == structure or (None if lower == structure else False)
 
 
-def _counts(survey: Survey, types: dict[Semantics, list[int]]) -> dict[str, Count]:
-    classes = {s.value: {s: True} for s in types}
-    if set(_BOTH) <= set(types):
+def _counts(survey: Survey, types: list[int]) -> dict[str, Count]:
+    knowledge, count = survey.knowledge, survey.ground.count
+    classes = {s.value: {s: True} for s in knowledge}
+    if set(_BOTH) <= set(knowledge):
         classes["both"] = dict.fromkeys(_BOTH, True)
         classes |= {f"{s}-only": {s: True, t: False} for s, t in permutations(_BOTH)}
     counts = {}
     for name, wanted in classes.items():
-        members_, open_ = [], []
-        for structure in {t for s, inside in wanted.items() if inside for t in types[s]}:
-            found = [(_occurs(survey.knowledge[s], structure), w) for s, w in wanted.items()]
+        inside, undecided = [], []
+        for structure in types:
+            found = [(_occurs(knowledge[s], structure), w) for s, w in wanted.items()]
             if all(occurs == w for occurs, w in found):
-                members_.append(structure)
+                inside.append(structure)
             elif all(occurs in (w, None) for occurs, w in found):
-                open_.append(structure)
-        counts[name] = Count(
-            survey.ground.count(members_), len(members_), survey.ground.count(open_)
-        )
+                undecided.append(structure)
+        counts[name] = Count(count(inside), len(inside), count(undecided))
     return counts
 
 

@@ -41,7 +41,9 @@ def design_blocks(design: SchemaDesign | ModelDesign, *, proofs: bool = False) -
         says = Paragraph(f"Exactly the implied FDs and {kind} hold here.")
         yield Section("Armstrong table", [whole_table(design.armstrong), says])
     else:
-        yield Section("Armstrong table", [Paragraph("None was found within --max-rows rows.")])
+        yield Section(
+            "Armstrong table", [Paragraph("None of reasonable size was found. See --max-rows.")]
+        )
     _, undecided, cut_short = design.evidence
     if undecided:
         yield undecided_section(undecided)

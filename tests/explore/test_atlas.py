@@ -137,6 +137,10 @@ def test_a_part_lies_within_the_whole(atlas):
     for part in (few, sample):
         own = {s: set(part.structures(s)) for s in BOTH}
         assert not part.complete
+        for s in BOTH:
+            assert (
+                len(own[s]) == part.counts["both"].structures + part.counts[f"{s}-only"].structures
+            )
         assert all(own[s] < whole[s] for s in BOTH)
         assert part.counts["probabilistic-only"].structures == len(own[BOTH[0]] - whole[BOTH[1]])
         assert part.counts["relational-only"].structures == len(own[BOTH[1]] - whole[BOTH[0]])

@@ -167,6 +167,11 @@ def test_each_semantics_gets_its_design(run, tmp_path):
     assert run("verify", saved).exit_code == 0
 
 
+def test_an_option_of_the_other_design_is_noticed(run):
+    outcome = run("design", "-", "--form", "4NF", stdin="given A _||_ B | C")
+    assert "--form has no effect without `--semantics relational`" in outcome.stderr
+
+
 def test_an_unknown_form_is_refused():
     with pytest.raises(cieq.InputError, match="no normal form '5NF'"):
         cieq.design(ADDRESSES, form="5NF")
