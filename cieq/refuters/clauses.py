@@ -13,7 +13,7 @@ from cieq.search.task import Search, Task
 
 T = TypeVar("T")
 
-MAX_CLAUSES = 200_000  # Z3 reads a formula without a look at the clock
+_MAX_CLAUSES = 120_000  # Z3 reads a formula without a look at the clock
 _WORK_PER_CLAUSE = 15
 
 
@@ -30,7 +30,9 @@ class Formula:
         return self._count
 
     def require(self, *literals: int) -> None:
-        """At least one of the literals is true."""
+        """At least one of the literals is true. Raises OutOfWork when the formula is too large."""
+        if len(self.clauses) >= _MAX_CLAUSES:
+            raise OutOfWork
         self.clauses.append(list(literals))
 
     def any(self, literals: Iterable[int]) -> int:
@@ -40,19 +42,18 @@ class Formula:
             return min(inputs)
         if inputs not in self._gates:
             gate = self._gates[inputs] = self.variable()
-            self.clauses += [[-gate, *inputs], *([gate, -literal] for literal in inputs)]
+            self.require(-gate, *inputs)
+            self.clauses += [[gate, -literal] for literal in inputs]
         return self._gates[inputs]
 
     def all(self, literals: Iterable[int]) -> int:
         return -self.any([-literal for literal in literals])
 
     def each(self, items: Iterable[T], add: Callable[[T], object]) -> Search[None]:
-        """Add the clauses of each item, with pauses. Raises OutOfWork when they are too many."""
+        """Add the clauses of each item, with pauses."""
         for item in items:
             before = len(self.clauses)
             add(item)
-            if len(self.clauses) > MAX_CLAUSES:
-                raise OutOfWork
             yield 5 + 2 * (len(self.clauses) - before)
 
 

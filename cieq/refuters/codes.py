@@ -40,7 +40,9 @@ class Code(Formula):
 
     def subspace(self, kernel: dict[Vector, int]) -> None:
         for point, pairs in self.pairs.items():
-            self.clauses += [[-kernel[u], -kernel[v], kernel[point]] for u, v in pairs if u < v]
+            for u, v in pairs:
+                if u < v:
+                    self.require(-kernel[u], -kernel[v], kernel[point])
 
     def _kernel(self, mask: int) -> dict[Vector, int]:
         kernels = [self.kernels[v] for v in members(mask)]
@@ -56,11 +58,13 @@ class Code(Formula):
         ]
 
     def satisfy(self, statement: Independence) -> None:
-        self.clauses.extend(self._spanned(statement))
+        for clause in self._spanned(statement):
+            self.require(*clause)
 
     def violate(self, statement: Independence) -> None:
         """At the first point, since a change of basis takes any point there."""
-        self.clauses.extend([[-literal] for literal in self._spanned(statement)[0]])
+        for literal in self._spanned(statement)[0]:
+            self.require(-literal)
 
     def linear(self, model: set[int]) -> Linear:
         """Each variable gets all the forms that are 0 on its kernel."""

@@ -15,15 +15,17 @@ from threadpoolctl import ThreadpoolController
 
 from cieq.kernel.statements import Independence, members, union
 from cieq.kernel.witnesses import Linear, Table
+from cieq.refuters.descent import descend
 from cieq.refuters.newton import Floats, System, step_work
 from cieq.refuters.rounding import evened, exact, thinned
 from cieq.search.task import Search, Task
 
-_MAX_ROWS, _MAX_STEP_WORK = 512, 30_000
+_MAX_AXES, _MAX_CELLS, _MAX_STEP_WORK = 30, 1024, 30_000
 _BATCH_WORK = 1500  # of one step from all the starts
 _MARGIN = 0.004  # by which the goal must fail. Limits that break it ever less are no use.
 _FLOOR = 0.05  # under `positive`, each weight is at least this part of the mean
-_MAX_VALUES, _TURNS_PER_VALUE = 7, 4  # beyond two for each variable
+_DESCENT_SPREAD = 0.05  # of the logarithms of Newton's starts
+_MAX_VALUES = 7  # beyond two for each variable
 _SPLITS, _SPLIT_SPREAD, _SPLIT_FILL = 10, 0.3, 0.02
 
 
@@ -42,40 +44,51 @@ class Sampler:
         conditions = union([s.given for s in (*self.premises, goal)])
         self.growing = list(members(conditions & self.live))
 
-    def _shapes(self) -> Iterator[list[int]]:
-        """The fewest values, then one more for each variable in turn, then more at random."""
-        yield self.least
-        for v in self.growing:
-            yield [size + (v == w) for w, size in enumerate(self.least)]
-        for turn in count() if self.growing else ():
-            most = min(2 + turn // _TURNS_PER_VALUE, _MAX_VALUES)
-            more = self.random.choices(self.growing, k=self.random.randint(0, most))
-            yield [size + more.count(v) for v, size in enumerate(self.least)]
+    def _plan(self) -> Iterator[tuple[list[int], bool]]:
+        """The variables that get one more value, once per mention, and whether to descend first."""
+        random, growing = self.random, self.growing
+        yield [], False
+        yield from (([v], False) for v in growing)
+        for turn in count() if growing else ():
+            most = min(2 + turn // 2, _MAX_VALUES)
+            yield random.choices(growing, k=random.randint(0, most)), False
+            if random.random() < 0.3:
+                yield random.choices(growing, k=random.randint(1, _MAX_VALUES)), True
+            else:
+                yield growing + random.sample(growing, random.randint(0, len(growing))), True
 
-    def _work(self, shape: Sequence[int]) -> float | None:
-        """Of one step, or None for a shape that is too large."""
-        if prod(shape) > _MAX_ROWS:
-            return None
+    def _work(self, shape: Sequence[int], rows: int) -> float | None:
+        """Of one Newton step, or None when that is too much."""
 
         def size(mask: int) -> int:
             return prod([shape[v] for v in members(mask)])
 
         equations = sum([(size(x) - 1) * (size(y) - 1) * size(z) for x, y, z in self.premises])
-        work = step_work(1 + equations, prod(shape))
+        work = step_work(1 + equations, rows)
         return work if work <= _MAX_STEP_WORK else None
 
     def search(self) -> Search[Table | None]:
-        if not (
-            self.goal.left & self.live and self.goal.right & self.live and self._work(self.least)
-        ):
-            return None
-        for shape in self._shapes():
-            found = yield from self._attempt(np.ones(shape), spread=1)
-            if isinstance(found, np.ndarray):
-                found = yield from self._widened(found)
-            if found:
-                return found
+        x, y, _ = self.goal
+        fits = self.size <= _MAX_AXES and prod(self.least) <= _MAX_CELLS
+        for more, descent in self._plan() if fits and x & self.live and y & self.live else ():
+            yield 20 + self.size
+            shape = [size + more.count(v) for v, size in enumerate(self.least)]
+            if prod(shape) <= _MAX_CELLS and (table := (yield from self._solve(shape, descent))):
+                return table
         return None
+
+    def _solve(self, shape: Sequence[int], descent: bool) -> Search[Table | None]:
+        near: Floats | None = np.ones(shape)
+        if descent:
+            floor = self._floor(prod(shape))
+            near = yield from descend(shape, self.premises, self.goal, floor, self.noise)
+        if near is None:
+            return None
+        found = yield from self._attempt(near, _DESCENT_SPREAD if descent else 1)
+        return (yield from self._widened(found)) if isinstance(found, np.ndarray) else found
+
+    def _floor(self, cells: int) -> float:
+        return _FLOOR / cells if self.task.positive else 0
 
     def _widened(self, roots: Floats) -> Search[Table | None]:
         """No rational point was found near this solution. Splitting a value gives it more room."""
@@ -91,14 +104,15 @@ class Sampler:
     def _attempt(self, near: Floats, spread: float) -> Search[Table | Floats | None]:
         """From starts around these roots: a table, or else the roots of a solution in floats."""
         yield 20 + 5 * len(self.premises)
-        if not (work := self._work(near.shape)):
+        roots = near[near > 0]
+        if near.size > _MAX_CELLS or not (work := self._work(near.shape, len(roots))):
             return None
         yield 100 * len(self.premises) + work
-        system = System(near.shape, self.premises, self.goal)
+        system = System(near, self.premises, self.goal)
         starts = max(2, int(_BATCH_WORK / work))
-        roots = near.ravel() * self.noise.lognormal(0, spread, (starts, near.size))
+        roots = roots * self.noise.lognormal(0, spread, (starts, len(roots)))
         margins = _MARGIN * self.noise.lognormal(0, 0.7, starts)
-        floor = _FLOOR / near.size if self.task.positive else 0
+        floor = self._floor(near.size)
         roots, margins = yield from system.solve(roots, margins, floor)
         if not len(roots):
             return None

@@ -55,7 +55,8 @@ class Mapping(Formula):
         ]
 
     def satisfy(self, statement: Independence) -> None:
-        self.clauses.extend(self._avoided(statement))
+        for clause in self._avoided(statement):
+            self.require(*clause)
 
     def violate(self, statement: Independence) -> None:
         self.require(*[-self.any(clause) for clause in self._avoided(statement)])

@@ -13,48 +13,48 @@ from cieq.kernel.statements import Independence, members
 from cieq.search.task import Search
 
 Floats = NDArray[np.float64]
+Flags = NDArray[np.bool]
 
 _SOLVED = 1e-9
 _DAMPING, _PATIENCE, _PROGRESS = 0.05, 8, 0.8
 
 
 class System:
-    """p(xyz) = p(xz)·p(yz)/p(z) for the premises, on a table with `shape` values per variable.
+    """p(xyz) = p(xz)·p(yz)/p(z) for the premises, on the cells where a table of roots is not 0.
 
-    The first equation is the goal's, at the cell of zeros. There the left side must be larger.
-    Some cell is like that whenever the goal fails, and values can be renamed.
+    The first equation is the goal's, at the cell that breaks it most. There the left side must be
+    the larger one. Some cell is like that whenever the goal fails.
     """
 
-    def __init__(
-        self, shape: Sequence[int], premises: Sequence[Independence], goal: Independence
-    ) -> None:
-        self.shape, self.premises, self.goal = shape, premises, goal
-        self.rows = np.indices(shape).reshape(len(shape), -1).T
+    def __init__(self, near: Floats, premises: Sequence[Independence], goal: Independence) -> None:
+        self.shape, self.premises, self.goal = near.shape, premises, goal
+        self._grid = np.indices(near.shape).reshape(near.ndim, -1).T
+        present = near.ravel() > 0
+        self.rows = self._grid[present]
+        aims = self._cells(goal, present, redundant=True)
+        xyz, xz, yz, z = (aims @ near.ravel()[present] ** 2).T + 1e-30
+        sets = [aims[[np.argmax(xyz - xz * yz / z)]], *(self._cells(s, present) for s in premises)]
         # For each equation, the rows that make up its xyz, xz, yz and z.
-        self.sets = np.concatenate([self._cells(goal)[:1], *map(self._cells, premises)])
+        self.sets = _telling(np.concatenate(sets))
 
     def _codes(self, mask: int) -> NDArray[np.int64]:
-        codes = np.zeros(len(self.rows), np.int64)
+        codes = np.zeros(len(self._grid), np.int64)
         for v in members(mask):
-            codes = codes * self.shape[v] + self.rows[:, v]
+            codes = codes * self.shape[v] + self._grid[:, v]
         return codes
 
-    def _cells(self, statement: Independence) -> Floats:
+    def _cells(self, statement: Independence, present: Flags, redundant: bool = False) -> Flags:
         x, y, z = statement
         codes = np.array([self._codes(mask) for mask in (x | y | z, x | z, y | z, z)])
         _, cells = np.unique(codes[0], return_index=True)
         # The equations for the last value of a side follow from the others.
-        for side in map(self._codes, (x, y)):
+        for side in () if redundant else map(self._codes, (x, y)):
             cells = cells[side[cells] < side.max()]
-        return np.array(codes.T[cells, :, None] == codes, float)
+        return np.asarray(codes.T[cells, :, None] == codes[:, present])
 
-    def drop(self, absent: NDArray[np.bool]) -> None:
-        """Fix these weights at 0, and forget the equations that then say nothing."""
-        self.rows, sets = self.rows[~absent], self.sets[:, :, ~absent]
-        xyz, xz, yz, z = sets.sum(axis=2).T
-        needed = (xz > 0) & (yz > 0) & ~((xyz == np.minimum(xz, yz)) & (z == np.maximum(xz, yz)))
-        needed[0] = True
-        self.sets = sets[needed]
+    def drop(self, absent: Flags) -> None:
+        """Fix these weights at 0."""
+        self.rows, self.sets = self.rows[~absent], _telling(self.sets[:, :, ~absent])
 
     def _linearised(self, roots: Floats, margins: Floats, floor: float) -> tuple[Floats, Floats]:
         """The residuals and their slopes."""
@@ -90,6 +90,14 @@ class System:
             steps = _steps(slopes[going], residuals[going, :, None], _DAMPING * error[going])
             roots, margins = roots[going] - steps[:, :, 0], margins[going]
         return roots, margins
+
+
+def _telling(sets: Flags | Floats) -> Floats:
+    """Without the premises' equations that all weights satisfy."""
+    xyz, xz, yz, z = sets.sum(axis=2).T
+    idle = (xyz == np.minimum(xz, yz)) & ((xyz == 0) | (z == np.maximum(xz, yz)))
+    idle[0] = False
+    return sets[~idle].astype(float)
 
 
 def _steps(slopes: Floats, residuals: Floats, damping: Floats) -> Floats:
