@@ -16,6 +16,11 @@ _REUSE = 4  # products for each cell, from which it pays to inspect the cells fi
 _MAX_JOINED, _MAX_SCANNED = 1 << 21, 1 << 27  # these bound the memory of a sparse product
 
 
+def cell_bytes(bits: int) -> int:
+    """What CPython takes for a pointer to an integer, and for the integer."""
+    return 40 + bits * 4 // 30
+
+
 def contract(subscripts: str, arrays: Sequence[Array]) -> tuple[Array, int]:
     """`numpy.einsum` of one or two arrays, over a common divisor, and that divisor."""
     inputs, output = subscripts.split("->")

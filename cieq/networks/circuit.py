@@ -3,13 +3,13 @@
 Here a variable is one character and a scope is a string, as in `numpy.einsum`.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import cached_property, lru_cache
 from heapq import heapify, heappop, heappush
 from itertools import combinations
 from math import prod
 from string import ascii_letters
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -22,32 +22,28 @@ Table = tuple[str, int, str | None]
 # The slot of the result, the subscripts, the slots of the inputs, and the number of products.
 Step = tuple[int, str, tuple[int, ...], int]
 
-AT_ONCE = 150  # up to this many cells, one step multiplies up to `_FEW` tables
+_AT_ONCE = 150  # up to this many cells, one step multiplies up to `_FEW` tables
 _FEW = 8
+_LETTERS = len(ascii_letters)
 _LAZY = 500  # from this many cells, a message stays a product of tables
 
 
-class Source(NamedTuple):
-    """Numbers that a query starts from."""
+class Source:
+    """Numbers that a query starts from. With a `total`, they sum to at most that in any query."""
 
-    numerators: Array
-    denominator: int
-    bits: int  # what they can add to the length of the numbers that are computed from them
-    support: Array | None = None  # where they are not 0, unless that is everywhere
-    settled: bool = False  # each state of each variable is in the support somewhere
+    def __init__(self, numerators: Array, total: int | None = None) -> None:
+        self.numerators, self.total = numerators, total
 
-    @classmethod
-    def of(cls, numerators: Array, denominator: int, bits: int) -> "Source":
-        support = numerators.astype(bool)
-        if support.all():
-            return cls(numerators, denominator, bits)
-        occurring = zip(np.atleast_1d(support).nonzero(), support.shape or [1], strict=True)
-        settled = all(len(set(states.tolist())) == size for states, size in occurring)
-        return cls(numerators, denominator, bits, support, settled)
+    @cached_property
+    def bits(self) -> int:
+        """What they can add to the length of the numbers that are computed from them."""
+        return ((self.total or sum(self.numerators.ravel().tolist())) - 1).bit_length()
 
-    def cut(self, cut: Callable[[Array], Array]) -> "Source":
-        support = None if self.support is None else cut(self.support)
-        return Source(cut(self.numerators), self.denominator, self.bits, support)
+    @cached_property
+    def support(self) -> Array | None:
+        """Where the numbers are not 0, unless that is everywhere."""
+        support = self.numerators.astype(bool)
+        return None if np.count_nonzero(support) == support.size else support
 
 
 class Circuit:
@@ -85,19 +81,19 @@ class Circuit:
         if len(tables) > _FEW:
             tables = self._thin_out(tables)
         scopes, slots, _ = zip(*tables)  # noqa: B905
-        joint, scope, subscripts = _signature(scopes, variables)
+        joint, scope, formula = _signature(scopes, variables)
         cells = prod(map(self.sizes.__getitem__, joint))
-        if cells > AT_ONCE:
+        if cells > _AT_ONCE:
             if len(slots) > 2:
                 return self.sum_out(self._pair_off(tables, variables), variables, heads)
-            if len(joint) > len(ascii_letters):
+            if len(joint) > _LETTERS:
                 raise TooLarge.table(cells)
         slot = fresh = len(self.sources)
         if self.share:
-            slot = self._known.setdefault((subscripts, slots), fresh)
+            slot = self._known.setdefault((formula, slots), fresh)
         if slot == fresh:
             self.sources.append(None)
-            self.steps.append((slot, subscripts, slots, cells))
+            self.steps.append((slot, formula, slots, cells))
         return scope, slot, heads
 
     def project(self, tables: list[Table], keep: Iterable[str]) -> list[Table]:
@@ -169,14 +165,19 @@ def _heads(heads: Sequence[str | None], summed: str) -> str | None:
     return "".join([v for own in heads for v in own or "" if v not in summed])
 
 
+def subscripts(inputs: Iterable[str], output: str, variables: str) -> str:
+    """For `numpy.einsum`. They depend on the order of the variables, and not on their names."""
+    letters = str.maketrans(variables[:_LETTERS], ascii_letters[: len(variables)])
+    return f"{','.join(inputs)}->{output}".translate(letters)
+
+
 @lru_cache(1 << 13)
 def _signature(scopes: tuple[str, ...], summed: str) -> tuple[str, str, str]:
-    """A step's variables, those of its result, and subscripts that do not depend on their names."""
+    """A step's variables, those of its result, and its subscripts."""
     joint = scope = "".join(dict.fromkeys("".join(scopes)))
     for v in summed:
         scope = scope.replace(v, "")
-    letters = dict(zip(map(ord, joint), ascii_letters))  # noqa: B905
-    return joint, scope, f"{','.join(scopes)}->{scope}".translate(letters)
+    return joint, scope, subscripts(scopes, scope, joint)
 
 
 @lru_cache(1 << 13)

@@ -1,6 +1,7 @@
 """Variable elimination, as steps that are planned before any number is touched."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import count, repeat
 from typing import NamedTuple, TypeVar
 
 from cieq.networks.factor import Factor, multiply
@@ -14,14 +15,13 @@ def eliminate(
 ) -> list[Scoped]:
     """Bucket elimination. Returns the tables that have no variable of the order left."""
     buckets: list[list[Scoped]] = [[] for _ in range(len(order) + 1)]
-    rank = dict(zip(order, range(len(order)), strict=True))
-    never = [len(order)]
+    rank, never = dict(zip(order, count())).get, repeat(len(order))
     for table in tables:
-        buckets[min([rank[v] for v in table[0] if v in rank] or never)].append(table)
+        buckets[min(map(rank, table[0], never)) if table[0] else -1].append(table)
     for variable, bucket in zip(order, buckets, strict=False):
         if bucket:
             message = sum_out(bucket, variable)
-            buckets[min([rank[v] for v in message[0] if v in rank] or never)].append(message)
+            buckets[min(map(rank, message[0], never)) if message[0] else -1].append(message)
     return buckets[-1]
 
 

@@ -17,6 +17,7 @@ from cieq.numbers import over_common_denominator, ratio
 Array = NDArray[Any]
 States = Mapping[str, tuple[str, ...]]
 
+ALL = slice(None)
 MAX_CELLS = 20_000_000  # of a factor
 
 

@@ -93,16 +93,14 @@ class Network:
         except ImpossibleEvidence:
             raise self._impossible(given) from None
         result = {}
-        known: dict[tuple[int, ...], list[Fraction]] = {}  # reducing long fractions is slow
+        known: dict[int, list[Fraction]] = {}  # reducing long fractions is slow
         for name, v in zip(names, symbols, strict=True):
             states = self.states[name]
             if v in observed:
-                weights = tuple([int(at == observed[v]) for at in range(len(states))])
-            else:
-                weights = tuple(found[v].tolist())
-            if weights not in known:
-                known[weights] = _normalized(weights)
-            result[name] = dict(zip(states, known[weights], strict=True))
+                shares = [Fraction(at == observed[v]) for at in range(len(states))]
+            elif not (shares := known.get(id(found[v]), [])):
+                shares = known[id(found[v])] = _normalized(found[v].tolist())
+            result[name] = dict(zip(states, shares, strict=True))
         return result
 
     def probability(self, evidence: Evidence) -> Fraction:

@@ -1,13 +1,18 @@
 """A network's factors as a graph, and the part of it that a query needs."""
 
+from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from math import inf, prod
 
 import numpy as np
 
 from cieq.networks.circuit import Circuit, Source, Table
-from cieq.networks.factor import Factor, States
+from cieq.networks.errors import ImpossibleEvidence
+from cieq.networks.factor import ALL, Array, Factor, States
+from cieq.networks.restriction import Restriction, widen
 
-Observed = Mapping[str, int]  # the position of each observed variable's state
+Observed = dict[str, int]  # the position of each observed variable's state
 ONE: Table = ("", 0, None)
 
 
@@ -17,11 +22,13 @@ class FactorGraph:
     def __init__(
         self, states: States, factors: Sequence[Factor], directed: bool, share: bool
     ) -> None:
-        self.directed = directed
+        self.directed, self._factors = directed, factors
         self.symbol = {name: chr(ord("?") + at) for at, name in enumerate(states)}  # past ",->"
-        self.sizes = {self.symbol[name]: len(own) for name, own in states.items()}
+        self.sizes: Mapping[str, int] = {
+            self.symbol[name]: len(own) for name, own in states.items()
+        }
         self.circuit = Circuit(self.sizes, share)
-        self.circuit.load(Source(np.ones((), object), 1, 0))
+        self.circuit.load(Source(np.ones((), object)))
         self.tables: dict[int, Table] = {}
         self.holders: dict[str, list[int]] = {v: [] for v in self.sizes}
         self.bits = 0  # no number of any query is longer
@@ -31,8 +38,8 @@ class FactorGraph:
             if (id(cells), denominator) not in slots:
                 content = cells.shape, denominator, tuple(cells.ravel().tolist())
                 if content not in slots:
-                    bits = ((denominator if directed else sum(content[2])) - 1).bit_length()
-                    slots[content] = self.circuit.load(Source.of(cells, denominator, bits))
+                    source = Source(cells, denominator if directed else None)
+                    slots[content] = self.circuit.load(source)
                 slots[id(cells), denominator] = slots[content]
             slot = slots[id(cells), denominator]
             scope = "".join([self.symbol[name] for name in factor.states])
@@ -42,16 +49,49 @@ class FactorGraph:
                 self.holders[v].append(at)
         self.own = {head: at for at, (_, _, head) in self.tables.items() if head}
         self._parents = {head: scope[:-1] for scope, _, head in self.tables.values()}
+        self._domains: dict[str, list[int]] = {}
+        self._all_sizes = self.sizes
 
-    def _ancestors(self, variables: Iterable[str]) -> set[str]:
+    def drop_impossible_states(self) -> None:
+        """Cut out states that never occur. `narrow` and `widen` translate to and from the rest."""
+        restriction = Restriction(self.circuit, self.tables)
+        with suppress(ImpossibleEvidence):  # a query will report it
+            restriction.drop_impossible_states()
+        self.sizes, self._domains = self.circuit.sizes, restriction.domains
+
+    def narrow(self, observed: Observed) -> Observed:
+        if not (domains := self._domains):
+            return observed
+        try:
+            return {v: domains[v].index(at) if v in domains else at for v, at in observed.items()}
+        except ValueError:
+            raise ImpossibleEvidence from None
+
+    def widen(self, cells: Array, variables: str) -> Array:
+        if not self._domains:
+            return cells
+        return widen(cells, variables, variables, self._domains, self._all_sizes)
+
+    def denominator(self, positions: Iterable[int]) -> int:
+        """Of the product of these tables."""
+        uses = Counter([self._factors[at].denominator for at in positions])
+        return prod(map(pow, uses, uses.values()))
+
+    def _ancestors(self, variables: Iterable[str], enough: float = inf) -> set[str]:
         found = list(variables)
         seen, parents = set(found), self._parents
         for v in found:
+            if len(found) > enough:
+                break
             for u in parents[v]:
                 if u not in seen:
                     seen.add(u)
                     found.append(u)
         return seen
+
+    def needs_more(self, variables: Iterable[str], count: int) -> bool:
+        """Whether more than this many tables are relevant."""
+        return not self.directed or len(self._ancestors(variables, count)) > count
 
     def relevant(self, variables: Iterable[str]) -> dict[int, Table]:
         """The tables that the distribution of these variables depends on."""
@@ -82,7 +122,7 @@ class FactorGraph:
     def doubtful(self, observed: Observed, near: Collection[int]) -> dict[int, Table]:
         """The tables outside `near` whose product may be 0 everywhere, given the evidence."""
         far = [v for v in observed if self.own[v] not in near] if self.directed else []
-        if self._witnessed(far.copy(), dict(observed)):
+        if not far or self._witnessed(far.copy(), dict(observed)):
             return {}
         return {at: table for at, table in self.relevant(far).items() if at not in near}
 
@@ -92,7 +132,7 @@ class FactorGraph:
             scope, slot, _ = self.tables[self.own[v]]
             if (support := self.circuit.sources[slot].support) is None:
                 continue
-            index = (*[chosen.get(u, slice(None)) for u in scope], ...)
+            index = (*[chosen.get(u, ALL) for u in scope], ...)
             possible = support[index].ravel().tolist()
             if True not in possible:
                 return False

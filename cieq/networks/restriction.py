@@ -1,25 +1,21 @@
 """A query's tables, cut down to the states that are still possible."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from functools import partial
-from operator import itemgetter
 
 import numpy as np
 
 from cieq.networks.circuit import Circuit, Source, Table
 from cieq.networks.errors import ImpossibleEvidence
-from cieq.networks.factor import Array
-
-ALL = slice(None)
+from cieq.networks.factor import ALL, Array
 
 
 class Restriction:
-    """Tables, by their factors' positions. A variable with one state left is in no scope."""
+    """Tables, by their positions."""
 
-    __slots__ = ("circuit", "domains", "sizes", "tables")
+    __slots__ = ("circuit", "domains", "tables")
 
     def __init__(self, circuit: Circuit, tables: dict[int, Table]) -> None:
-        self.circuit, self.tables, self.sizes = circuit, tables, circuit.sizes
+        self.circuit, self.tables = circuit, tables
         self.domains: dict[str, list[int]] = {}  # the states left, of the variables that lost some
 
     def observe(self, observed: Mapping[str, int], holders: Iterable[int]) -> None:
@@ -31,21 +27,12 @@ class Restriction:
             states = tuple(map(observed.get, scope))
             if (slot, states) not in slots:
                 index = *[ALL if state is None else state for state in states], ...
-                slots[slot, states] = circuit.load(circuit.sources[slot].cut(itemgetter(index)))
+                source = circuit.sources[slot]
+                slots[slot, states] = circuit.load(Source(source.numerators[index], source.total))
             free = "".join([v for v in scope if v not in observed])
             tables[at] = free, slots[slot, states], None if heads in observed else heads
         for v, state in observed.items():
             self.domains.setdefault(v, [state])
-
-    def exclude(self, at: int, variable: str, state: int) -> None:
-        """Observe a variable by zeros in one of its tables, which leaves its others as they are."""
-        scope, slot, _ = self.tables[at]
-        source = self.circuit.sources[slot]
-        index = tuple(state if v == variable else ALL for v in scope)
-        cells = np.zeros_like(source.numerators)
-        cells[index] = source.numerators[index]
-        slot = self.circuit.load(Source.of(cells, source.denominator, source.bits))
-        self.tables[at] = scope, slot, None
 
     def drop_impossible_states(self) -> bool:
         """Cut out the states that `_possible_states` rules out. Tells whether there were any."""
@@ -57,18 +44,26 @@ class Restriction:
             scope, slot, heads = tables[at]
             key = slot, *[tuple(alive.get(v, ())) for v in scope]
             if key not in slots:
-                slots[key] = circuit.load(circuit.sources[slot].cut(partial(_take, scope, alive)))
+                source = circuit.sources[slot]
+                slots[key] = circuit.load(
+                    Source(_take(scope, alive, source.numerators), source.total)
+                )
             tables[at] = scope, slots[key], heads
         circuit.sizes = {**circuit.sizes, **{v: len(states) for v, states in alive.items()}}
         self.domains |= alive
-        self.observe({v: 0 for v, states in alive.items() if len(states) == 1}, touched)
         return bool(alive)
+
+    def fix_constants(self) -> None:
+        """Take the variables with one state left out of the scopes."""
+        fixed = {v: 0 for v, states in self.domains.items() if len(states) == 1}
+        tables = self.tables.items()
+        self.observe(fixed, [at for at, table in tables if not fixed.keys().isdisjoint(table[0])])
 
     def _possible_states(self) -> dict[str, list[int]]:
         """Arc consistency: a state goes when one table is 0 wherever it occurs."""
         tables, sources = self.tables, self.circuit.sources
         sparse = [at for at in sorted(tables) if sources[tables[at][1]].support is not None]
-        pending = {at: None for at in reversed(sparse) if not sources[tables[at][1]].settled}
+        pending = dict.fromkeys(reversed(sparse))
         holders: dict[str, dict[int, None]] = {}
         for at in sparse:
             for v in tables[at][0]:
@@ -88,16 +83,23 @@ class Restriction:
                     del pending[at]
         return alive
 
-    def widen(self, cells: Array, scope: str, variables: str) -> Array:
-        """A result with an axis for each of these variables, and with all their states."""
-        if scope != variables:
-            cells = cells.transpose([scope.index(v) for v in variables if v in scope])
-        if self.domains.keys().isdisjoint(variables):
-            return cells
-        states: list[Sequence[int]] = [self.domains.get(v, range(self.sizes[v])) for v in variables]
-        whole = np.zeros([self.sizes[v] for v in variables], object)
-        whole[np.ix_(*states)] = cells.reshape([*map(len, states)])
-        return whole
+
+def widen(
+    cells: Array,
+    scope: str,
+    variables: str,
+    domains: Mapping[str, list[int]],
+    sizes: Mapping[str, int],
+) -> Array:
+    """A result with an axis for each of these variables, and with all their states."""
+    if scope != variables:
+        cells = cells.transpose([scope.index(v) for v in variables if v in scope])
+    if domains.keys().isdisjoint(variables):
+        return cells
+    states: list[Sequence[int]] = [domains.get(v, range(sizes[v])) for v in variables]
+    whole = np.zeros([sizes[v] for v in variables], object)
+    whole[np.ix_(*states)] = cells.reshape([*map(len, states)])
+    return whole
 
 
 def _take(scope: str, alive: Mapping[str, list[int]], array: Array) -> Array:

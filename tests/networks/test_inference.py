@@ -24,6 +24,8 @@ from cieq.networks import (
     inference,
     program,
     propagation,
+    structured,
+    sweep,
 )
 from tests.networks.strategies import (
     chance,
@@ -71,14 +73,17 @@ def agrees_with_brute_force(network, random):
             assert p == chance(rows, dict(zip(factor.variables, states, strict=True)))
 
 
-@pytest.fixture(params=["as shipped", "not tiny", "structured", "every device", "per variable"])
+@pytest.fixture(params=["as shipped", "half planned", "structured", "every device", "per variable"])
 def tuning(request, monkeypatch):
     """Lowers the thresholds, so that small networks take the paths of large ones."""
     if request.param != "as shipped":
-        monkeypatch.setattr(inference, "_TINY", 0)
+        monkeypatch.setattr(sweep, "_AT_ONCE", 0)
+        monkeypatch.setattr(inference, "_TOGETHER", 1)
+        monkeypatch.setattr(inference, "_CHEAP", 12 if request.param == "half planned" else 0)
     if request.param == "structured":
-        monkeypatch.setattr(inference.Engine, "_repeats_itself", lambda _: True)
-        monkeypatch.setattr(inference, "_HUB", 2)
+        monkeypatch.setattr(structured, "_REPEATS", 0.1)
+        monkeypatch.setattr(structured, "_FEW", 2)
+        monkeypatch.setattr(inference.Engine, "_sharing", lambda engine, _: engine._shared)
     if request.param in ("every device", "per variable"):
         for module, name, value in [
             (arithmetic, "SMALL", 3),
@@ -86,9 +91,8 @@ def tuning(request, monkeypatch):
             (program, "SMALL", 3),
             (propagation, "_MERGED_CELLS", 0),
             (inference, "_UNAVOIDABLE", 0),
-            (circuit, "AT_ONCE", 2),
+            (circuit, "_AT_ONCE", 2),
             (circuit, "_LAZY", 4),
-            (inference, "AT_ONCE", 0),
             (inference, "_HEURISTICS", [(h, 0) for h, _ in inference._HEURISTICS]),
             (inference, "_LONG", 10**9 if request.param == "every device" else 0),
         ]:

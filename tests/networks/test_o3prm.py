@@ -9,7 +9,7 @@ import cieq
 from benchmarks.o3prm import one_pool, rooms
 from cieq.loading import load_dag
 from cieq.models.o3prm import read_o3prm
-from cieq.networks import program
+from cieq.networks import structured
 
 
 def read(text, **options):
@@ -76,24 +76,26 @@ def twins(request):
 @settings(max_examples=4)
 @given(st.integers(0, 10**9).map(Random))
 def test_structured_and_ground_inference_agree(twins, random):
-    structured, ground = twins
+    shared, ground = twins
     target, *observed = random.sample(ground.variables, 4)
     evidence = {}
     for v in [*observed, "c[3].prints", *random.sample(["power.supply"], random.randint(0, 1))]:
         evidence[v] = random.choice([s for s, p in ground.posterior(v, evidence).items() if p])
-    assert structured.posterior(target, evidence) == ground.posterior(target, evidence)
-    assert structured.probability(evidence) == ground.probability(evidence)
-    assert structured.marginals(evidence) == ground.marginals(evidence)
+    assert shared.posterior(target, evidence) == ground.posterior(target, evidence)
+    assert shared.probability(evidence) == ground.probability(evidence)
+    assert shared.marginals(evidence) == ground.marginals(evidence)
 
 
 def test_equal_instances_are_eliminated_once(monkeypatch):
-    network, steps, run = read(one_pool(1000, 100)), [], program.Program.run
-    monkeypatch.setattr(program.Program, "run", lambda p, **k: steps.extend(p.steps) or run(p, **k))
+    network, steps, project = read(one_pool(1000, 100)), [], structured._project
+    monkeypatch.setattr(structured, "_project", lambda *step: steps.append(step) or project(*step))
     laser = Fraction(".8") * Fraction(".7") * Fraction(".9")
     inkjet = Fraction(".8") * Fraction(".75") ** 3 * Fraction(".7") * Fraction(".95")
     expected = Fraction(".99") * (1 - ((1 - laser) * (1 - inkjet)) ** 500)
     assert network.posterior("c[99].fine")["true"] == expected
     assert 0 < len(steps) < 150
+    assert network.marginals({"c[5].prints": "false"})["lasers[7].toner"]["true"] < Fraction(".8")
+    assert len(steps) < 600
     with pytest.raises(cieq.InputError, match="impossible"):
         network.posterior("c[1].prints", {"power.supply": "off", "c[0].fine": "true"})
 

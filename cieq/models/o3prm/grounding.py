@@ -18,6 +18,7 @@ from cieq.networks.local import AGGREGATORS, Aggregate
 from cieq.networks.nodes import MAX_PARENTS, Node
 
 _CONNECTIVES = {"or": "exists", "and": "forall"}
+_RANK = attrgetter("rank")
 
 
 class Chain(NamedTuple):
@@ -50,15 +51,16 @@ class Chain(NamedTuple):
             raise cast.error(f"the type of '{name}' does not extend {cast}")
         return cls([slot for _, slot in steps[:-1]], name, seen, array)
 
-    def follow(self, instance: Instance) -> dict[str, Type]:
+    def start(self, instance: Instance) -> tuple[Instance, ...]:
+        """What its first slot holds. Instances that agree on it have the same parents."""
+        return tuple(instance.bound.get(self.slots[0], ())) if self.slots else (instance,)
+
+    def follow(self, start: Sequence[Instance]) -> list[tuple[str, Type]]:
         """The nodes at its end, with the types that they really have."""
-        reached = {instance: None}
-        for slot in self.slots:
-            reached = {other: None for each in reached for other in each.bound.get(slot, ())}
-        name = self.attribute
-        members: dict[Class, Any] = {each.kind: each.kind.members[name] for each in reached}
-        ranked = sorted(reached, key=attrgetter("rank"))
-        return {each.prefix + name: members[each.kind].type for each in ranked}
+        for slot in self.slots[1:]:
+            start = [*{other: None for each in start for other in each.bound.get(slot, ())}]
+        name, ranked = self.attribute, sorted(start, key=_RANK) if len(start) > 1 else start
+        return [(each.prefix + name, each.kind.members[name].type) for each in ranked]  # type: ignore[union-attr]
 
 
 class TableRule:
@@ -102,14 +104,14 @@ class TableRule:
         return which
 
     def node(self, instance: Instance, hidden: dict[str, Node]) -> Node:
-        ends = [end for chain in self.chains for end in chain.follow(instance).items()]
+        ends = [end for chain in self.chains for end in chain.follow(chain.start(instance))]
         parents = list(dict(ends))
-        key = (*((parents.index(v), kind) for v, kind in ends), *instance.parameters.items())
+        key = (*[(parents.index(v), kind) for v, kind in ends], *instance.parameters.items())
         if key not in self._tables:
             self._tables[key] = self._table(key[: len(ends)], instance)
         rows, place = self._tables[key]
         name = instance.prefix + self.attribute.name
-        return Node(name, self.attribute.type.labels, parents, rows, place=place)
+        return Node(name, self.attribute.type.labels, parents, rows, False, place)
 
     def _table(self, ends: Sequence[Any], instance: Instance) -> tuple[list[list[Fraction]], Any]:
         """The rows for the parents' real types. Two chains may end in one and the same parent."""
@@ -143,15 +145,20 @@ class AggregatorRule:
                 seen = next((t for t in chain.type.lineage() if label in t.labels), chain.type)
                 seen.position(label)
                 self.chains[at] = chain._replace(type=seen)
+        self._parents: dict[Hashable, tuple[str, ...]] = {}
 
     def node(self, instance: Instance, hidden: dict[str, Node]) -> Node:
         """Casts become hidden nodes."""
-        parents = {}
-        for chain in self.chains:
-            for v, kind in chain.follow(instance).items():
-                parents[v] = v if kind is chain.type else _cast(v, kind, chain.type, hidden)
+        starts = tuple([chain.start(instance) for chain in self.chains])
+        if starts not in self._parents:
+            parents = {
+                v: v if kind is chain.type else _cast(v, kind, chain.type, hidden)
+                for chain, start in zip(self.chains, starts, strict=True)
+                for v, kind in chain.follow(start)
+            }
+            self._parents[starts] = tuple(parents.values())
         kind, word = self.attribute.type, self.attribute.name
-        name, inputs = instance.prefix + word, [*parents.values()]
+        name, inputs = instance.prefix + word, self._parents[starts]
         node = Node(name, kind.labels, inputs, self.rule, place=lambda _: word.place())
         if self.rule.kind in _CONNECTIVES.values() and kind.seen_as(BOOLEAN) == [1, 0]:
             truth = f"(boolean){name}="  # the type lists true first
