@@ -18,7 +18,13 @@ memory_option = click.option(
 )
 
 
-@click.command()
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """An arrow with an empty left side is a statement, and not an option."""
+        return super().parse_args(ctx, [" " * arg.startswith("->") + arg for arg in args])
+
+
+@click.command(cls=_Command)
 @click.argument("data")
 @click.argument("statements", nargs=-1, metavar="[STATEMENT]...")
 @click.option(
@@ -58,7 +64,7 @@ def command(
     """
     if not statements and not files:
         raise click.UsageError("give a statement, such as 'city -> country', or --file")
-    sources: list[Any] = list(statements)
+    sources: list[Any] = [text.strip() for text in statements]
     if files:
         from pathlib import Path
 

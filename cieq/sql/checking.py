@@ -1,9 +1,9 @@
 """Checking statements on a user's table."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from math import prod
-from typing import Any, Literal, overload
+from typing import Any, Literal
 
 from cieq.errors import InputError, Place, Rejected
 from cieq.kernel.statements import (
@@ -22,6 +22,7 @@ from cieq.kernel.statements import (
 from cieq.kernel.witnesses import Witness
 from cieq.language import Problem, notation, parse_semantics, parse_statement
 from cieq.language.grammar import plain_parts
+from cieq.language.objects import NamedStatement, Statements, statement_texts
 from cieq.language.reader import SemanticsLike
 from cieq.sql import weights
 from cieq.sql.algebra import group_by, listed
@@ -34,29 +35,30 @@ SHOW = 5
 MAX_PARTS = 2000  # of one statement; a graph has exponentially many
 
 
-@overload
-def holds(data: object, statements: str, **options: Any) -> Finding: ...
-@overload
-def holds(
-    data: object, statements: Problem | Iterable[str | Problem], **options: Any
-) -> list[Finding]: ...
-def holds(
-    data: object, statements: str | Problem | Iterable[str | Problem], **options: Any
-) -> Finding | list[Finding]:
-    """Check a statement on a table, exactly. Several statements give a list of findings.
+def holds(data: object, statements: Statements, **options: Any) -> Any:
+    """Check a statement on a table, exactly. Gives a `Finding`, or a list for several.
 
     `data` is the path of a CSV, TSV or Parquet file, a pandas or Polars frame, or a PostgreSQL
     URL. A problem stands for its `given` lines. The options are those of `findings`: table,
     weight, nulls, semantics, show and memory.
     """
-    several: Iterable[Any] = [statements] if isinstance(statements, str | Problem) else statements
-    found = list(findings(data, several, **options))
-    return found[0] if isinstance(statements, str) else found
+    found = list(findings(data, statements, **options))
+    return found[0] if isinstance(statements, str | NamedStatement) else found
+
+
+def _sources(statements: Statements) -> Iterator[str | Problem]:
+    if isinstance(statements, Problem):
+        yield statements
+    elif isinstance(statements, list | tuple):
+        for each in statements:
+            yield from _sources(each)
+    else:
+        yield from statement_texts(statements)
 
 
 def findings(
     data: object,
-    statements: Iterable[str | Problem],
+    statements: Statements,
     *,
     table: str | None = None,
     weight: str | None = None,
@@ -75,7 +77,9 @@ def findings(
         raise InputError("a table has no positive reading", hint="use probabilistic or relational")
     with connect(data, memory) as database:
         checker = _Checker(open_table(database, data, table), weight, nulls == "drop", show)
-        claims = [claim for source in statements for claim in checker.claims(source, chosen)]
+        claims = [
+            claim for source in _sources(statements) for claim in checker.claims(source, chosen)
+        ]
         if not claims:
             raise InputError("there is no statement to check", hint="give one such as 'A -> B'")
         homes = [checker.homes(claim) for claim in claims]

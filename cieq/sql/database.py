@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -89,7 +89,8 @@ class DuckDB(Database):
                 **({"threads": _MAX_THREADS} if (os.cpu_count() or 1) > _MAX_THREADS else {}),
             }
         )
-        self.connection.execute("SET enable_progress_bar = false")
+        with suppress(duckdb.InvalidInputException):  # in a notebook that cannot show one anyway
+            self.connection.execute("SET enable_progress_bar = false")
         self._multiplies = False
 
     def let(self, query: str, kind: str = "TABLE") -> str:

@@ -110,7 +110,7 @@ class Cells:
         """An independence with disjoint sides."""
         database, h, times = self.database, self._w_log_w, self.integers.product
         x, y, z = map(columns, part)
-        cells = self.marginal(part.scope)
+        cells, total = self._crowded(self.marginal(part.scope), z)
         lefts = database.let(
             f"SELECT {listed(z, x)}, sum(w) AS w, count(*) AS n, sum({h('w')}) AS h "
             f"FROM {cells} {group_by(z + x)}"
@@ -128,10 +128,16 @@ class Cells:
 
         def uneven(chosen: str) -> str:
             """The cells of the chosen groups where p(xyz)·p(z) and p(xz)·p(yz) differ."""
+            chosen = database.let(chosen)
+            # Each table is cut down first, since a planner may join the large ones first.
+            own, left, right = (
+                database.let(f"SELECT t.* FROM {table} t JOIN {chosen} g ON {agree('t', 'g', z)}")
+                for table in (cells, lefts, rights)
+            )
             return (
-                f"FROM ({chosen}) g JOIN {cells} c ON {agree('c', 'g', z)} "
-                f"JOIN {lefts} l ON {agree('c', 'l', z + x)} "
-                f"JOIN {rights} r ON {agree('c', 'r', z + y)} "
+                f"FROM {chosen} g JOIN {own} c ON {agree('c', 'g', z)} "
+                f"JOIN {left} l ON {agree('c', 'l', z + x)} "
+                f"JOIN {right} r ON {agree('c', 'r', z + y)} "
                 f"WHERE {times(['c.w', 'g.w'])} <> {times(['l.w', 'r.w'])}"
             )
 
@@ -142,8 +148,8 @@ class Cells:
             f"JOIN (SELECT DISTINCT {listed(of('g', z), '1 AS one')} {uneven(full)}) u "
             f"ON {agree('o', 'u', z)}"
         )
-        [(total, failing, lacking, invented, nats)] = database.rows(
-            f"SELECT (SELECT count(*) FROM {groups}), count(*), "
+        [(failing, lacking, invented, nats)] = database.rows(
+            f"SELECT count(*), "
             f"count(*) FILTER (WHERE invented > 0), sum(invented), sum(nats) FROM {violating}"
         )
         if not failing:
@@ -180,6 +186,18 @@ class Cells:
                 "invented-rows", part, names, rows, total, lacking, int(invented)
             )
         return failures
+
+    def _crowded(self, cells: str, z: list[str]) -> tuple[str, int]:
+        """The cells, less those alone in their group if they are many, and the group count."""
+        sizes = self.database.let(f"SELECT {listed(z, 'count(*) AS n')} FROM {cells} {group_by(z)}")
+        [(groups, alone, count)] = self.database.rows(
+            f"SELECT count(*), count(*) FILTER (WHERE n = 1), sum(n) FROM {sizes}"
+        )
+        if 2 * alone > count:
+            cells = self.database.let(
+                f"SELECT c.* FROM {cells} c JOIN {sizes} s ON {agree('c', 's', z)} WHERE s.n > 1"
+            )
+        return cells, groups
 
     def _absent(
         self, row: list[str], source: str, cells: str, on: list[str], ordered: bool = True

@@ -102,7 +102,7 @@ def network_sql(
         ]
     fraction = ["w AS numerator", "sum(w) OVER () AS denominator"] * exact
     answer = (
-        f"\nSELECT {listed(shown, fraction, f'{share} AS probability')}\n"
+        f"\nSELECT {listed(shown, fraction)},\n  {share} AS probability\n"
         f"FROM {result}\nORDER BY {listed(shown)};\n"
     )
     return "\n".join([*header, *statements, answer])

@@ -10,6 +10,7 @@ import gzip
 import os
 import shutil
 import sys
+import warnings
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -17,8 +18,8 @@ from itertools import islice
 from tempfile import mkstemp
 from typing import Any
 
-from cieq.csv_layout import MAX_FIELD, distinct_columns, find_layout
-from cieq.errors import InputError, Place, suggestion
+from cieq.csv_layout import MAX_FIELD, Layout, distinct_columns, find_layout
+from cieq.errors import InputError, Notice, Place, suggestion
 from cieq.files import decode, file_label
 from cieq.sql.algebra import group_by, listed
 from cieq.sql.database import (
@@ -99,10 +100,12 @@ class _Csv(DataTable):
         self.layout = layout = find_layout(self._lines(), name)
         super().__init__(database, Place(name, layout.line), layout.columns, "")
         self._read(path, layout.separator, layout.skip, zipped)
-        # DuckDB counts skipped lines in its own way, and takes a blank line for a lone NULL.
-        if len(self.columns) == 1 or any(
-            line.count('"') % 2 for line in islice(self._lines(), layout.skip)
-        ):
+        if not zipped:
+            _notice_empty_end(path, layout)
+        # DuckDB takes a blank line for a lone NULL, and may skip too much of an irregular head.
+        head = list(islice(self._lines(), layout.skip + 1))
+        ends = {line[len(line.rstrip("\r\n")) :] for line in head}
+        if len(self.columns) == 1 or len(ends) > 1 or any(line.count('"') % 2 for line in head):
             self._copy()
 
     def _lines(self) -> Iterator[str]:
@@ -162,6 +165,16 @@ class _Csv(DataTable):
             if all(row.values[k] == (value or "") for k, value in values.items())
         )
         return Place(self.name, next(islice(lines, occurrence - 1, None), 0))
+
+
+def _notice_empty_end(path: str, layout: Layout) -> None:
+    """Spreadsheets pad a table with rows of bare separators, which look just like rows of NULLs."""
+    with open(path, "rb") as file:
+        file.seek(max(0, os.path.getsize(path) - 2 * len(layout.columns) - 100))
+        lines = file.read().rstrip(b"\r\n").splitlines()
+    if lines and set(lines[-1]) == set(layout.separator.encode()):
+        text = f"{layout.file} ends in bare separators, which are read as a row of NULLs"
+        warnings.warn(text + "; --nulls drop leaves such rows out", Notice, stacklevel=2)
 
 
 def _require_text(line: bytes, file: str, number: int) -> None:
