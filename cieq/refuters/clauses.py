@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from heapq import heappop, heappush
+from itertools import count
 from math import inf
 from random import Random
 from typing import NamedTuple, TypeVar
@@ -62,42 +63,47 @@ class Encoding(NamedTuple):
     decode: Callable[[set[int]], Table | Linear]  # from the true variables, to a core's witness
 
 
+Builder = Callable[[], Search[Encoding]]
+
+
 def first_model(
-    task: Task, encodings: Iterable[Search[Encoding]], most: float = inf
+    task: Task, builders: Iterable[Builder], most: float = inf
 ) -> Search[Table | Linear | None]:
     """A witness from any of the encodings, which come in order of size.
 
-    Showing that a small one has no model can take far longer than solving a larger one. So each
-    new one joins the others, and those that ran out of work return later with more,
-    until that has reached `most`.
+    Showing that a small one has no model can take far longer than solving a larger one. So one
+    that runs out of work waits for the next few, and returns with twice as much, up to `most`.
+    It is built anew each time, which keeps just one formula in memory.
     """
-    queue: list[tuple[float, int, Encoding]] = []
-
-    def work_up_to(limit: float) -> Search[Table | Linear | None]:
-        while queue and queue[0][0] <= limit:
-            work, number, encoding = heappop(queue)
-            yield work
-            try:
-                model = smt.satisfy(encoding.formula.clauses, Budget(work, task.deadline))
-            except OutOfWork:
-                # Z3's time on one formula varies a hundredfold with the order of the clauses.
-                Random(number).shuffle(encoding.formula.clauses)
-                if work < most:
-                    heappush(queue, (2 * work, number, encoding))
-                continue
-            if model is not None:
-                witness = task.core.lift_witness(encoding.decode(model), task.width)
-                if task.theory.admits(witness):
-                    return witness
-        return None
-
-    for number, building in enumerate(encodings):
-        try:
-            encoding = yield from building
-        except OutOfWork:
+    waiting: list[tuple[float, int, Builder]] = []
+    fresh, largest = iter(builders), 0.0
+    for turn in count():
+        if waiting and waiting[0][0] <= largest:
+            work, _, build = heappop(waiting)
+        elif new := next(fresh, None):
+            work, build = 0, new
+        elif waiting:
+            largest = inf
+            continue
+        else:
             break
-        work = 10_000 + _WORK_PER_CLAUSE * len(encoding.formula.clauses)
-        heappush(queue, (work, number, encoding))
-        if witness := (yield from work_up_to(work)):
+        try:
+            formula, decode = yield from build()
+        except OutOfWork:
+            fresh = iter(())
+            continue
+        work = work or 10_000 + _WORK_PER_CLAUSE * len(formula.clauses)
+        largest = max(largest, work)
+        yield work
+        # Z3's time on one formula varies a hundredfold with the order of the clauses.
+        Random(turn).shuffle(formula.clauses)
+        try:
+            model = smt.satisfy(formula.clauses, Budget(work, task.deadline))
+        except OutOfWork:
+            if work < most:
+                heappush(waiting, (2 * work, turn, build))
+            continue
+        witness = model is not None and task.core.lift_witness(decode(model), task.width)
+        if witness and task.theory.admits(witness):
             return witness
-    return (yield from work_up_to(inf))
+    return None

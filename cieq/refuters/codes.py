@@ -4,7 +4,7 @@ Each variable is 0 on a subspace, its kernel, and a set of variables on the inte
 X ⊥ Y | Z holds exactly when the kernels of XZ and YZ together span that of Z.
 """
 
-from functools import cache
+from functools import cache, partial
 from itertools import permutations, product
 from operator import mul
 
@@ -86,8 +86,9 @@ def _encoding(core: Core, goal: Independence, prime: int, dimension: int) -> Sea
 
 
 def linear_code(task: Task) -> Search[Table | Linear | None]:
-    yield 5 * len(task.facts)
+    yield 5 * len(task.theory.facts)
     core = task.core
     if not isinstance(goal := core.goal, Independence):
         return None
-    return (yield from first_model(task, (_encoding(core, goal, *s) for s in _SPACES), _MAX_WORK))
+    builders = (partial(_encoding, core, goal, *space) for space in _SPACES)
+    return (yield from first_model(task, builders, _MAX_WORK))

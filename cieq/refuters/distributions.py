@@ -5,7 +5,6 @@ or two variables, and nothing in the question says which.
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cache
 from itertools import count
 from math import prod
 from random import Random
@@ -27,6 +26,7 @@ _FLOOR = 0.05  # under `positive`, each weight is at least this part of the mean
 _DESCENT_SPREAD = 0.05  # of the logarithms of Newton's starts
 _MAX_VALUES = 7  # beyond two for each variable
 _SPLITS, _SPLIT_SPREAD, _SPLIT_FILL = 10, 0.3, 0.02
+_LIBRARIES = ThreadpoolController()
 
 
 class Sampler:
@@ -92,7 +92,7 @@ class Sampler:
 
     def _widened(self, roots: Floats) -> Search[Table | None]:
         """No rational point was found near this solution. Splitting a value gives it more room."""
-        for v in self.random.choices(self.growing or [0], k=_SPLITS):
+        for v in self.random.choices(self.growing, k=_SPLITS) if self.growing else ():
             values = [*range(roots.shape[v]), self.random.randrange(roots.shape[v])]
             found = yield from self._attempt(roots.take(values, v) + _SPLIT_FILL, _SPLIT_SPREAD)
             if isinstance(found, Table):
@@ -127,22 +127,16 @@ class Sampler:
         return solution
 
 
-@cache
-def _libraries() -> ThreadpoolController:
-    # Once glibc has freed a large block, it stops paging each step's arrays in and out.
-    np.empty(3_000_000)
-    return ThreadpoolController()
-
-
 def distribution(task: Task) -> Search[Table | Linear | None]:
     yield 5 * len(task.theory.facts)
     core = task.core
     assert isinstance(core.goal, Independence)
+    np.empty(3_000_000)  # once glibc has freed a large block, it keeps the pages of smaller ones
     search = Sampler(task, core.goal).search()
     try:
         while True:
             # On matrices this small, threads cost time, and make the result depend on their number.
-            with _libraries().limit(limits=1, user_api="blas"):
+            with _LIBRARIES.limit(limits=1, user_api="blas"):
                 work = next(search)
             yield work
     except StopIteration as stop:

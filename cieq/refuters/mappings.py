@@ -3,7 +3,7 @@
 There are 16^n mappings, so SAT chooses, with one Boolean for each variable and column.
 """
 
-from functools import cache
+from functools import cache, partial
 from itertools import product
 
 from cieq.kernel.statements import Independence, members, union
@@ -81,9 +81,10 @@ def _encoding(core: Core, goal: Independence, table: Table) -> Search[Encoding]:
 
 
 def mapped_catalogue(task: Task) -> Search[Table | Linear | None]:
-    yield 5 * len(task.facts)
+    yield 5 * len(task.theory.facts)
     core = task.core
     if not isinstance(goal := core.goal, Independence):
         return None
     tables = [table for table in witnesses(task.semantics.value) if len(table.rows) > 2]
-    return (yield from first_model(task, (_encoding(core, goal, t) for t in tables), _MAX_WORK))
+    builders = (partial(_encoding, core, goal, table) for table in tables)
+    return (yield from first_model(task, builders, _MAX_WORK))

@@ -97,7 +97,7 @@ def _telling(sets: Flags | Floats) -> Floats:
     xyz, xz, yz, z = sets.sum(axis=2).T
     idle = (xyz == np.minimum(xz, yz)) & ((xyz == 0) | (z == np.maximum(xz, yz)))
     idle[0] = False
-    return sets[~idle].astype(float)
+    return np.array(sets[~idle], float)
 
 
 def _steps(slopes: Floats, residuals: Floats, damping: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """Finite relations by SAT: one Boolean for each possible row, and for each projected row."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import combinations, product
 from math import prod
 from random import Random
@@ -104,6 +105,6 @@ def _shapes(core: Core) -> Iterator[list[int]]:
 
 
 def finite_relation(task: Task) -> Search[Table | Linear | None]:
-    yield 5 * len(task.facts)
+    yield 5 * len(task.theory.facts)
     core = task.core
-    return (yield from first_model(task, (_encoding(core, s) for s in _shapes(core))))
+    return (yield from first_model(task, (partial(_encoding, core, s) for s in _shapes(core))))
