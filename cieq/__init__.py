@@ -35,7 +35,7 @@ _EXPORTS = {
     "cieq.interop": ("from_pgmpy",),
     "cieq.render.drawing": ("draw",),
     "cieq.sql": ("holds", "network_sql"),
-    "cieq.models": ("Metanetwork", "frequency", "learn"),
+    "cieq.models": ("Metanetwork", "Schema", "frequency", "learn"),
     "cieq.explore": ("atlas", "closure", "compare", "cover", "design"),
 }
 _HOME = {name: module for module, names in _EXPORTS.items() for name in names}
