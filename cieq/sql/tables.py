@@ -138,10 +138,11 @@ class _Csv(DataTable):
     def _copy(self) -> None:
         handle, path = mkstemp(dir=self.database.folder.name)
         with open(handle, "w", encoding="utf-8", newline="") as file:
+            file.write("header\r\n")  # DuckDB goes by the first line end, even inside quotes
             rows = (row.values for row in self.layout.rows(self._lines()))
             csv.writer(file, quoting=csv.QUOTE_ALL).writerows(rows)
         self.copied = True
-        self._read(path, ",", 0, False)
+        self._read(path, ",", 1, False)
 
     def _text(self, column: str) -> str:
         if self.copied:

@@ -62,6 +62,10 @@ def test_quoted_spaces_and_words_for_null_are_values(save):
     assert cieq.holds(path, "A -> B")
 
 
+def test_line_breaks_inside_values(save):
+    assert cieq.holds(save('A,B\n"x\ny", 1\n"x\r\ny", 2\n'), "A -> B").census.rows == 2
+
+
 def test_a_row_of_bare_separators_is_a_row_of_nulls(save):
     with pytest.warns(cieq.Notice, match="row of NULLs"):
         assert not cieq.holds(save("A,B\n,1\n,\n"), "A -> B")
