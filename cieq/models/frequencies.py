@@ -72,3 +72,9 @@ def open_source(source: Source, memory: str = DEFAULT_MEMORY) -> "Schema | First
         hint = "pass a schema, a network from cieq.learn, or the file of either"
         raise InputError(f"a {type(source).__name__} has no frequencies", hint=hint)
     return source
+
+
+def open_schema(source: Source) -> Schema:
+    if not isinstance(schema := open_source(source), Schema):
+        raise InputError("a learned network holds no data", hint="give the schema of its tables")
+    return schema

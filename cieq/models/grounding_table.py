@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from cieq.errors import InputError
 from cieq.models.counting import size
-from cieq.models.frequencies import Given, Source, open_source
-from cieq.models.schema import Schema
+from cieq.models.frequencies import Given, Source, open_schema
 from cieq.models.terms import Condition, Query, populations
 from cieq.sql.algebra import listed
 
@@ -28,9 +27,7 @@ class Groundings(NamedTuple):
 
 def groundings(source: Source, query: str, given: Given = None) -> Groundings:
     """One row for each choice of an entity for every variable of the query."""
-    schema = open_source(source)
-    if not isinstance(schema, Schema):
-        raise InputError("a network has no groundings", hint="ask the schema instead")
+    schema = open_schema(source)
     asked = schema.signature.parse(query, given)
     terms, entities = asked.terms, populations(asked.terms)
     if (total := size(schema, terms)) > MAX_GROUNDINGS:

@@ -199,8 +199,10 @@ class Schema:
         rows, ends = source.rows, listed(_ends(len(entities)))
         if bins := _bins(attribute.get("bins")):
             number = self._number(source, column, rows)
-            below = f"rank() OVER (ORDER BY {number} NULLS LAST) - 1"
-            code = f"({below}) * {len(bins)} // count({number}) OVER ()"
+            # Equal numbers go to the bin of the middle one, so a long tie cannot swallow the rest.
+            order = f"OVER (ORDER BY {number} NULLS LAST)"
+            twice_middle = f"(rank() {order} + count(*) {order} - 2)"
+            code = f"{twice_middle} * {len(bins)} // (2 * count({number}) OVER ())"
             states = bins
         else:
             code = f"dense_rank() OVER (ORDER BY {column} = {NULL}, {column}) - 1"

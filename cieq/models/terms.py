@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from cieq.errors import InputError, Place, suggestion
 
+MAX_CHARACTERS = 10_000
 MAX_CONDITIONS = 50
 MAX_NEGATIONS = 10  # each doubles the work
 
@@ -16,7 +17,7 @@ _TRUTH_WORDS = {"f": "F", "false": "F", "no": "F", "t": "T", "true": "T", "yes":
 _QUOTED = r"""(?:"(?:[^"]|"")*"|'(?:[^']|'')*')"""
 _NAME = rf"{_QUOTED}|\w[\w.'-]*"
 _AND = r",|&&?|∧|and\b"
-_VALUE = rf"""{_QUOTED}|[^\s,|&∧="'](?:(?!\s+and\s+(?:not\s+|¬)?[^\s(]+\()[^,|&∧=])*"""
+_VALUE = rf"""{_QUOTED}|[^\s,|&∧="'](?:(?!\s+and\s+(?:not\s+|¬)?(?:{_NAME})\s*\()[^,|&∧=])*"""
 
 T = TypeVar("T")
 
@@ -165,6 +166,8 @@ class Signature(NamedTuple):
         texts = [query, *([given] if isinstance(given, str) else given or ())]
         if not all(isinstance(text, str) for text in texts):
             raise InputError("a query is text", hint='write it like "gender(Actor) = W"')
+        if sum(map(len, texts)) > MAX_CHARACTERS:
+            raise InputError(f"the query has more than {MAX_CHARACTERS:,} characters")
         sides = []
         for text in texts:
             scanner = _Scanner(text)
