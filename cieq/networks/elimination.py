@@ -1,6 +1,6 @@
 """Variable elimination, as steps that are planned before any number is touched."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import count, repeat
 from typing import NamedTuple, TypeVar
 
@@ -11,7 +11,7 @@ Scoped = TypeVar("Scoped", bound=tuple)  # type: ignore[type-arg]
 
 
 def eliminate(
-    tables: Iterable[Scoped], order: Sequence[str], sum_out: Callable[[list[Scoped], str], Scoped]
+    tables: Iterable[Scoped], order: Collection[str], sum_out: Callable[[list[Scoped], str], Scoped]
 ) -> list[Scoped]:
     """Bucket elimination. Returns the tables that have no variable of the order left."""
     buckets: list[list[Scoped]] = [[] for _ in range(len(order) + 1)]

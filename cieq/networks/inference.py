@@ -1,6 +1,6 @@
 """Chooses how to answer a query, refuses it if it is too large, and runs it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
@@ -13,7 +13,7 @@ from cieq.networks.circuit import Circuit, Source, Table
 from cieq.networks.elimination import eliminate
 from cieq.networks.errors import ImpossibleEvidence, TooLarge
 from cieq.networks.factor import Array
-from cieq.networks.ordering import greedy_order, min_fill, min_weight, min_weighted_fill
+from cieq.networks.ordering import Order, greedy_order, min_fill, min_weight, min_weighted_fill
 from cieq.networks.program import Program
 from cieq.networks.propagation import Propagation
 from cieq.networks.pruning import ONE, FactorGraph, Observed
@@ -45,15 +45,15 @@ class Engine:
     def __init__(self, graph: FactorGraph) -> None:
         self.graph, self.memory = graph, MEMORY
         self._shared: SharedTree | None = None
-        self._order: Sequence[str]
+        separators: Mapping[str, Iterable[str]]
         try:
             self._shared = SharedTree(graph)
-            self._order = self._shared.order
+            separators = dict.fromkeys(self._shared.order, "")  # only small queries will need it
         except Irregular:
             graph.drop_impossible_states()
             scopes = [table[0] for table in graph.tables.values()]
-            self._order = greedy_order(scopes, graph.sizes, min_fill)
-        self._rank = {v: at for at, v in enumerate(self._order)}.__getitem__
+            separators = greedy_order(scopes, graph.sizes, min_fill)
+        self._order = Order(separators, graph.roots)
         self._constants = {v: 0 for v, size in graph.sizes.items() if size == 1}
         self._cell_bytes = cell_bytes(graph.bits)
 
@@ -129,7 +129,7 @@ class Engine:
     def _by_elimination(self, tables: dict[int, Table], targets: str, observed: Observed) -> Job:
         graph, fixed = self.graph, self._constants | observed if self._constants else observed
         cheap = min(_CHEAP, self.memory // (self._cell_bytes * len(tables) + 1))
-        left = sweep(graph, tables.values(), targets, fixed, self._rank, cheap)
+        left = sweep(graph, tables.values(), targets, fixed, self._order, cheap)
         scope, cells = left[0]
         if len(left) == 1 and scope == targets:
             return Job(0, lambda: _possible({targets: cells}))
@@ -138,18 +138,18 @@ class Engine:
         restriction = Restriction(circuit, dict(enumerate(rest)))
         restriction.domains = {v: [fixed[v]] for v in targets if v in fixed}
 
-        def plan(order: Sequence[str]) -> Program:
+        def plan(order: Collection[str]) -> Program:
             fork = circuit.fork()
             rest = eliminate(restriction.tables.values(), order, fork.sum_out)
             return Program(fork, {targets: fork.sum_out(rest, "")})
 
-        order = sorted({v for scope, _ in left for v in scope}.difference(targets), key=self._rank)
+        order = self._order.towards(targets, [scope for scope, _ in left])
         return self._job(restriction, _improved(restriction, targets, lambda: plan(order), plan))
 
     @cached_property
     def _tree(self) -> Propagation | None:
         with suppress(TooLarge):
-            return Propagation(self.graph.tables, self._order, self.graph.circuit.fork())
+            return Propagation(self.graph.tables, self._order.variables, self.graph.circuit.fork())
         return None
 
     def _by_messages(self, targets: str, observed: Observed) -> Job:
@@ -167,7 +167,7 @@ class Engine:
         def first() -> Program | None:
             return on(tree, restriction.circuit.fork(), changed) if tree else None
 
-        def plan(order: Sequence[str]) -> Program:
+        def plan(order: Collection[str]) -> Program:
             fork = restriction.circuit.fork()
             return on(Propagation(restriction.tables, order, fork), fork, ())
 
@@ -195,7 +195,7 @@ class Engine:
 
 def _possible(weights: dict[str, Array]) -> dict[str, Array]:
     """The weights, of which the first have all the evidence in them, unless those are all 0."""
-    if not np.count_nonzero(next(iter(weights.values()))):
+    if not any(next(iter(weights.values())).flat):
         raise ImpossibleEvidence
     return weights
 
@@ -204,7 +204,7 @@ def _improved(
     restriction: Restriction,
     keep: str,
     first: Callable[[], Program | None],
-    plan: Callable[[Sequence[str]], Program],
+    plan: Callable[[Collection[str]], Program],
 ) -> Program:
     """The first plan, or while that is dear, a better one for this query's own tables."""
     best = None

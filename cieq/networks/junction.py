@@ -1,6 +1,6 @@
 """Junction trees, and Shafer–Shenoy's messages on them."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import prod
 from typing import TypeVar
@@ -31,7 +31,7 @@ _Part = tuple[Sequence[str], Clique | int]  # a message or a table, with its var
 
 def clique_tree(
     scopes: Mapping[int, Sequence[str]],
-    order: Sequence[str],
+    order: Collection[str],
     sizes: Mapping[str, int],
     merged_cells: int = 0,
 ) -> list[Clique]:

@@ -1,6 +1,5 @@
 """Bayesian and Markov networks, and the way from each to the other."""
 
-import gzip
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
@@ -13,7 +12,6 @@ from cieq.kernel.statements import Dag, Graph
 from cieq.networks import structure
 from cieq.networks.elimination import Plan
 from cieq.networks.factor import Factor, merge_states, multiply, require_small, require_variables
-from cieq.networks.formats.bif_writer import bif_text
 from cieq.networks.network import Network
 from cieq.networks.nodes import Node, conditional_tables
 from cieq.networks.ordering import adjacency
@@ -92,12 +90,18 @@ class BayesianNetwork(Network):
         return Conversion(markov, _lost(self, markov.neighbours))
 
     def save(self, path: PathLike) -> None:
-        """Write a BIF file, gzipped if its name ends in .gz."""
-        file = os.fspath(path)
-        if not file.lower().endswith((".bif", ".bif.gz")):
-            raise InputError("networks are saved as BIF", Place(file), "end it in .bif or .bif.gz")
-        data = bif_text(self).encode()
-        write(path, gzip.compress(data, mtime=0) if file.lower().endswith(".gz") else data)
+        """Write a BIF or XMLBIF file, by its suffix. It is gzipped if its name ends in .gz."""
+        import gzip
+
+        from cieq.networks.formats.writers import WRITERS
+
+        name = os.fspath(path).lower()
+        writer = WRITERS.get(os.path.splitext(name.removesuffix(".gz"))[1])
+        if not writer:
+            message, hint = "networks are saved as BIF or XMLBIF", "end it in .bif or .bifxml"
+            raise InputError(message, Place(os.fspath(path)), hint)
+        data = writer(self).encode()
+        write(path, gzip.compress(data, mtime=0) if name.endswith(".gz") else data)
 
     def _family(self, name: str) -> tuple[tuple[str, ...], list[str]]:
         """A node's visible parents, and the auxiliary nodes on the way to them."""

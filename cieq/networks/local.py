@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from functools import partial, reduce
 from itertools import product
 from math import inf, prod
 from typing import Any, NamedTuple
@@ -62,11 +63,11 @@ class Workshop:
 
         Equal parents make equal branches of a balanced tree, which are then eliminated once.
         """
-        while len(operands) > 1:
-            paired = 2 if len(self.states[owner]) > _TREE_STATES else len(operands) // 2 * 2
-            pairs = zip(operands[:paired:2], operands[1:paired:2], strict=True)
-            operands = [self.apply(owner, combine, *pair) for pair in pairs] + operands[paired:]
-        return operands
+        join = partial(self.apply, owner, combine)
+        while len(operands) > 2 and max([len(o.values) for o in operands]) <= _TREE_STATES:
+            odd = operands[len(operands) // 2 * 2 :]
+            operands = [*map(join, operands[::2], operands[1::2]), *odd]
+        return [reduce(join, operands)] if operands else []
 
     def finish(self, name: str, function: Callable[..., Any], *operands: Operand) -> Factor:
         """The table of a node whose state is a function of the operands' values."""
@@ -97,7 +98,7 @@ class Workshop:
         if self._cells > MAX_CELLS:
             raise InputError(
                 f"the functions need tables of more than {MAX_CELLS:,} cells",
-                hint="use fewer states, and a Fold or an Aggregate where there are many parents",
+                hint="use fewer states or parents, or a Fold in place of a Function",
             )
 
 
@@ -150,32 +151,44 @@ class _Saturating:
 
 @dataclass(frozen=True)
 class _Pick:
-    """The state that stands for a number, or for `default` when there is no operand."""
+    """The state that stands for a result, or for `default` when there is no operand."""
 
     states: tuple[str, ...]
     numbers: Sequence[int]
     default: int
+    read: Callable[[Any], int] = int
 
-    def __call__(self, *found: int) -> str:
-        number = min(found[0] if found else self.default, max(self.numbers))
+    def __call__(self, *found: Any) -> str:
+        number = min(self.read(found[0]) if found else self.default, max(self.numbers))
         return self.states[self.numbers.index(number)] if number in self.numbers else str(number)
 
 
-# kind: (how numbers combine, whether it looks for one state)
-AGGREGATORS: dict[str, tuple[Callable[[Sequence[int]], int], bool]] = {
-    "exists": (max, True),
-    "forall": (min, True),
-    "count": (sum, True),
-    "sum": (sum, False),
-    "min": (min, False),
-    "max": (max, False),
+Sample = tuple[int, ...]  # in rising order
+
+_OPERATIONS: dict[str, Callable[[Sequence[int]], int]] = {
+    "exists": max,
+    "forall": min,
+    "count": sum,
+    "sum": sum,
+    "min": min,
+    "max": max,
 }
+# How two samples merge, and what is read off the last.
+_STATISTICS: dict[str, tuple[Callable[[Sample, Sample], Sample], Callable[[Sample], int]]] = {
+    "amplitude": (lambda a, b: (min(a + b), max(a + b)), lambda s: s[-1] - s[0]),
+    "median": (
+        lambda a, b: tuple(sorted(a + b)),
+        lambda s: (s[len(s) // 2] + s[~(len(s) // 2)]) // 2,
+    ),
+}
+AGGREGATORS = (*_OPERATIONS, *_STATISTICS)
 
 
 @dataclass(frozen=True)
 class Aggregate(Local):
-    """`exists`, `forall` or `count` of the parents in `state`, or their `sum`, `min` or `max`.
+    """`exists`, `forall` or `count` of the parents in `state`, or a statistic of the parents.
 
+    The statistics are `sum`, `min`, `max`, `amplitude`, and `median`, which is rounded down.
     When all the states involved are whole numbers, they stand for themselves. Otherwise each
     stands for its position, from 0. A result past the last state gives the last state.
     """
@@ -194,7 +207,7 @@ class Aggregate(Local):
         if self.kind not in AGGREGATORS:
             hint = suggestion(self.kind, AGGREGATORS) or f"use {listing(AGGREGATORS)}"
             raise InputError(f"there is no aggregator '{self.kind}'", hint=hint)
-        operation, tests = AGGREGATORS[self.kind]
+        tests = self.kind in ("exists", "forall", "count")
         if tests == (self.state is None):
             raise InputError(f"{self.kind} takes {'a' if tests else 'no'} state to look for")
         own = shop.states[name]
@@ -205,17 +218,22 @@ class Aggregate(Local):
             _WHOLE.fullmatch(state) for states in domains for state in states
         )
         numbers = {d: tuple(map(int, d) if numeric else range(len(d))) for d in domains}
+        values: dict[tuple[str, ...], tuple[Any, ...]] = {}
         operands = []
         for parent in parents:
-            states = shop.states[parent]
-            if tests:
-                wanted = state_index(parent, self.state, shop.states)
-                operands.append(
-                    Operand(parent, tuple(int(k == wanted) for k in range(len(states))))
-                )
-            else:
-                operands.append(Operand(parent, numbers[states]))
+            if (states := shop.states[parent]) not in values:
+                if tests:
+                    wanted = state_index(parent, self.state, shop.states)
+                    values[states] = tuple(int(k == wanted) for k in range(len(states)))
+                else:
+                    sampled = self.kind in _STATISTICS
+                    values[states] = tuple((k,) if sampled else k for k in numbers[states])
+            operands.append(Operand(parent, values[states]))
         lowest, top = min(numbers[own]), max(numbers[own])
+        if self.kind in _STATISTICS:
+            merge, read = _STATISTICS[self.kind]
+            return [_Pick(own, numbers[own], lowest, read), *shop.reduce(name, merge, operands)]
+        operation = _OPERATIONS[self.kind]
         rising = min(map(min, numbers.values())) >= 0  # else a sum may come down again
         result = shop.reduce(name, _Saturating(operation, top if rising else inf), operands)
         of_nothing = top if operation is min else lowest if operation is max else 0

@@ -198,12 +198,14 @@ class Network:
     def _observed(self, given: Evidence) -> Observed:
         if given is None:
             return {}
-        if not isinstance(given, Mapping):
+        if not isinstance(given, (dict, Mapping)):  # the first is quicker to check
             raise InputError(
                 "the evidence must be a mapping", hint='write it like {"Alarm": "yes"}'
             )
-        states = [state_index(v, state, self.states) for v, state in given.items()]
-        return dict(zip(self._symbols(given), states, strict=True))
+        observed = {}
+        for v, state in given.items():
+            observed[self._symbol[v]] = state_index(v, state, self.states)
+        return observed
 
     def _joint(self, targets: Sequence[str], given: Evidence) -> Array:
         symbols = self._symbols(targets)
@@ -233,7 +235,7 @@ class Network:
         first = _distinct(first)
         require_variables(first, self.all_states)
         sizes = {v: len(states) for v, states in self.all_states.items()}
-        return greedy_order(scopes, sizes, min_weighted_fill, keep, first)
+        return list(greedy_order(scopes, sizes, min_weighted_fill, keep, first))
 
 
 def _distinct(names: Iterable[str]) -> list[str]:

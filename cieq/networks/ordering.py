@@ -1,5 +1,6 @@
 """Greedy elimination orders."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from heapq import heapify, heappop, heappush
 from math import prod
@@ -43,10 +44,11 @@ def greedy_order(
     heuristic: Heuristic,
     keep: Iterable[str] = (),
     first: Sequence[str] = (),
-) -> list[str]:
-    """The variables of the scopes but `keep`: those in `first`, then always the lowest score.
+) -> Adjacency:
+    """The variables of the scopes but `keep`, each with the neighbours that it has in its turn.
 
-    Ties go to the lower name, so equal parts of a network are eliminated in the same way.
+    First come those in `first`, then always the lowest score. Ties go to the lower name, so equal
+    parts of a network are eliminated in the same way.
     """
     graph = adjacency(scopes)
     turn = {v: at - len(first) for at, v in enumerate(first)}
@@ -58,16 +60,15 @@ def greedy_order(
     current = {v: entry(v) for v in graph.keys() - keep}
     heap = list(current.values())
     heapify(heap)
-    order: list[str] = []
+    order: Adjacency = {}
     while current:
         tier, _, v = best = heappop(heap)
         if current.get(v) is not best:
             continue
         if tier > 0:  # only hubs are left, and no order can help
-            return order + sorted(current)
-        order.append(v)
+            return order | {u: set() for u in sorted(current)}
         del current[v]
-        clique = graph.pop(v)
+        clique = order[v] = graph.pop(v)
         clique.remove(v)
         for u in clique:
             graph[u].remove(v)
@@ -77,3 +78,24 @@ def greedy_order(
                 current[u] = entry(u)
                 heappush(heap, current[u])
     return order
+
+
+class Order:
+    """One order for a whole network, from which each query gets its own without a search."""
+
+    def __init__(self, separators: Mapping[str, Iterable[str]], roots: Iterable[str]) -> None:
+        self.variables, self._roots = list(separators), set(roots)
+        self._rank = {v: at for at, v in enumerate(separators)}.__getitem__
+        self._separators = {v: "".join(sorted(s, key=self._rank)) for v, s in separators.items()}
+
+    def towards(self, targets: str, scopes: Iterable[str]) -> list[str]:
+        """The other variables of the scopes, as if the tree had its root at the first target."""
+        uses = Counter("".join(scopes))
+        # A root with one child adds no edge.
+        first = [v for v in uses if uses[v] == 2 and v in self._roots]
+        path = v = targets[:1]
+        while separator := self._separators.get(v):
+            path, v = path + separator, separator[0]
+        last = [v for v in reversed(dict.fromkeys(path)) if v in uses]
+        order = dict.fromkeys([*first, *sorted(uses.keys() - last, key=self._rank), *last])
+        return [v for v in order if v not in targets]

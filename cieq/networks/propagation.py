@@ -1,6 +1,6 @@
 """Plans many marginals at once, by messages on a junction tree."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from cieq.networks.circuit import Circuit, Table
 from cieq.networks.junction import Clique, clique_tree, collect, distribute
@@ -12,7 +12,9 @@ _MERGED_CELLS = 64  # a step costs more to plan than such a clique costs to mult
 class Propagation:
     """A junction tree with its inward messages planned. Evidence replans only those it reaches."""
 
-    def __init__(self, tables: Mapping[int, Table], order: Sequence[str], circuit: Circuit) -> None:
+    def __init__(
+        self, tables: Mapping[int, Table], order: Collection[str], circuit: Circuit
+    ) -> None:
         self.circuit = circuit
         scopes = {at: table[0] for at, table in tables.items()}
         cliques = clique_tree(scopes, order, circuit.sizes, _MERGED_CELLS)

@@ -49,6 +49,7 @@ class FactorGraph:
                 self.holders[v].append(at)
         self.own = {head: at for at, (_, _, head) in self.tables.items() if head}
         self._parents = {head: scope[:-1] for scope, _, head in self.tables.values()}
+        self.roots = [v for v, parents in self._parents.items() if v and not parents]
         self._domains: dict[str, list[int]] = {}
         self._all_sizes = self.sizes
 

@@ -1,6 +1,6 @@
 """Does at once the eliminations that cost less to run than to plan."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from math import prod
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 from cieq.networks.circuit import Table, subscripts
 from cieq.networks.elimination import eliminate
 from cieq.networks.factor import ALL, Array
+from cieq.networks.ordering import Order
 from cieq.networks.pruning import FactorGraph, Observed
 
 _AT_ONCE = 200  # products, up to which a whole query is one step
@@ -23,7 +24,7 @@ def sweep(
     tables: Iterable[Table],
     targets: str,
     observed: Observed,
-    rank: Callable[[str], int],
+    order: Order,
     cheap: int,
 ) -> list[tuple[str, Array]]:
     """Tables with the same sum onto the targets, after each step of at most `cheap` products.
@@ -33,7 +34,8 @@ def sweep(
     sources, size = graph.circuit.sources, graph.sizes.__getitem__
     parts: list[Part] = []
     for scope, slot, _ in tables:
-        index, free = [], ""
+        index: list[int | slice] = []
+        free = ""
         for v in scope:
             if v in observed:
                 index.append(observed[v])
@@ -48,6 +50,8 @@ def sweep(
     def sum_out(bucket: list[Part], v: str) -> Part:
         """With no variable, all but the targets."""
         scopes, arrays = zip(*bucket)  # noqa: B905
+        if v and len(bucket) == 1 and v not in waiting and len(scopes[0]) > 1:
+            return scopes[0].replace(v, ""), np.add.reduce(arrays[0], scopes[0].index(v))
         joint = "".join(dict.fromkeys("".join(scopes)))
         scope = joint.replace(v, "") if v else "".join([u for u in targets if u in joint])
         products = prod(map(size, joint)) * len(bucket)
@@ -58,9 +62,9 @@ def sweep(
         cells = np.einsum(subscripts(scopes, scope, joint), *arrays)
         return scope, cells if scope else np.array(cells, object)
 
-    variables = set("".join([part[0] for part in parts]))
-    if len(parts) > 9 or prod(map(size, variables)) * len(parts) > _AT_ONCE:
-        parts = eliminate(parts, sorted(variables.difference(targets), key=rank), sum_out)
+    scopes = [part[0] for part in parts]
+    if len(parts) > 9 or prod(map(size, set("".join(scopes)))) * len(parts) > _AT_ONCE:
+        parts = eliminate(parts, order.towards(targets, scopes), sum_out)
         if len(parts) == 1 and not left:
             return parts
     last = sum_out(parts or [_ONE], "")

@@ -154,18 +154,25 @@ def test_any_fractions_come_back_exactly(tmp_path, random):
         assert same_tables(network, cieq.load_network(tmp_path / "a.bif.gz"))
 
 
-def test_pgmpy_and_pyagrum_read_what_we_write(tmp_path):
+@pytest.mark.parametrize(
+    ("file", "reader", "name", "states"),
+    [
+        ("a.bif", "BIFReader", "2_b", ["no-go", "2_MG"]),
+        ("a.bifxml", "XMLBIFReader", "größe[0] & more", ["Asy/Patch", "<5"]),
+    ],
+)
+def test_pgmpy_and_pyagrum_read_what_we_write(tmp_path, file, reader, name, states):
     gum = pytest.importorskip("pyagrum")
-    reader = pytest.importorskip("pgmpy.readwrite").BIFReader
+    reader = getattr(pytest.importorskip("pgmpy.readwrite"), reader)
     network = BayesianNetwork(
         [
             Node("p.on", ["0", "1"], [], ["1/3", "2/3"]),
-            Node("2_b", ["no-go", "2_MG"], ["p.on"], [[1, 0], ["1e-9", "0.999999999"]]),
-            Node("c", ["off", "on"], ["2_b", "p.on"], NoisyOr([0.5, 0.25])),
+            Node(name, states, ["p.on"], [[1, 0], ["1e-9", "0.999999999"]]),
+            Node("c", ["off", "on"], [name, "p.on"], NoisyOr([0.5, 0.25])),
         ],
         name="any name",
     )
-    path = str(tmp_path / "a.bif")
+    path = str(tmp_path / file)
     with pytest.warns(cieq.Notice, match="BIF holds no fractions"):
         network.save(path)
     assert same_tables(network, cieq.load_network(path))

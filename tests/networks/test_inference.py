@@ -2,6 +2,7 @@ import itertools
 import warnings
 from fractions import Fraction
 from random import Random
+from statistics import median
 
 import pytest
 from hypothesis import given, settings
@@ -194,11 +195,13 @@ def test_a_chain_of_10000_nodes():
         (Aggregate("sum"), 10, lambda row: min(sum(row), 9)),
         (Aggregate("min"), 3, lambda row: min(row, default=2)),
         (Aggregate("max"), 2, lambda row: min(max(row, default=0), 1)),
+        (Aggregate("amplitude"), 3, lambda row: max(row, default=0) - min(row, default=0)),
+        (Aggregate("median"), 3, lambda row: int(median(row or [0]))),
         (Fold(lambda odd, state: odd ^ (state == "1"), 0), 2, lambda row: row.count(1) % 2),
         (Function(lambda *states: len(set(states))), 4, lambda row: len(set(row))),
     ],
 )
-@pytest.mark.parametrize("count", [0, 1, 5])
+@pytest.mark.parametrize("count", [0, 1, 4, 5])
 def test_local_structures_are_their_functions(rule, width, function, count):
     parents = [Node(f"x{k}", range(3), [], ["1/3"] * 3) for k in range(count)]
     network = BayesianNetwork([*parents, Node("y", range(width), [p.name for p in parents], rule)])

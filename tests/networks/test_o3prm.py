@@ -180,7 +180,7 @@ def test_imports_and_the_choice_of_a_system(tmp_path):
         ("Tank tank;\n  boolean", "Tank[] tank;\n  boolean", "'tank' is an array"),
         ("*, *:       1, 0;", "", "no rule of 'flows' matches full, false"),
         ("low, true", "lo, true", "23:5: .* no label 'lo'"),
-        ("= count", "= median", "no aggregator 'median'"),
+        ("= count", "= mean", "no aggregator 'mean'"),
         ('"failure",', '"exp(failure)",', "14:13: the function 'exp' has no exact value"),
         ('"failure",', "\"__import__('os')\",", "is not expected here"),
         ('"failure",', '"9^9^9^9",', "more than 100,000 bits"),
