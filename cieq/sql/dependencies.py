@@ -1,10 +1,13 @@
 """Dependencies on a weighted table, decided in SQL. Only totals and evidence are fetched."""
 
+import warnings
 from collections.abc import Sequence
 from fractions import Fraction
 from math import log
 from typing import Any
+from unicodedata import normalize
 
+from cieq.errors import Notice
 from cieq.kernel.statements import Independence, Join, Semantics, Variables, members
 from cieq.sql.algebra import (
     Integers,
@@ -31,6 +34,14 @@ def columns(mask: int) -> list[str]:
 
 def _values(row: Sequence[Any]) -> Values:
     return tuple(map(unmarked, row))
+
+
+def _notice_lookalikes(first: Values, second: Values) -> None:
+    for a, b in zip(first, second, strict=True):
+        folded = {v and normalize("NFKC", v).casefold().rstrip(". ") for v in (a, b)}
+        if a != b and len(folded) == 1:
+            text = f"{a!r:.60} and {b!r:.60} look alike, but values are compared as they are typed"
+            warnings.warn(text, Notice, stacklevel=2)
 
 
 class Cells:
@@ -104,6 +115,7 @@ class Cells:
         )
         part, names = Independence(dependent, dependent, given), self._names(given, dependent)
         shown = list(map(_values, rows))
+        _notice_lookalikes(*shown)
         return Evidence("two-rows", part, names, shown, total, violating, bits=self._bits(nats))
 
     def _product(self, part: Independence) -> Failures:

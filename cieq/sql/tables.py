@@ -8,6 +8,7 @@ import csv
 import glob
 import gzip
 import os
+import re
 import shutil
 import sys
 import warnings
@@ -101,7 +102,7 @@ class _Csv(DataTable):
         super().__init__(database, Place(name, layout.line), layout.columns, "")
         self._read(path, layout.separator, layout.skip, zipped)
         if not zipped:
-            _notice_empty_end(path, layout)
+            _notice_footer(path, layout)
         # DuckDB takes a blank line for a lone NULL, and may skip too much of an irregular head.
         head = list(islice(self._lines(), layout.skip + 1))
         ends = {line[len(line.rstrip("\r\n")) :] for line in head}
@@ -168,14 +169,18 @@ class _Csv(DataTable):
         return Place(self.name, next(islice(lines, occurrence - 1, None), 0))
 
 
-def _notice_empty_end(path: str, layout: Layout) -> None:
-    """Spreadsheets pad a table with rows of bare separators, which look just like rows of NULLs."""
+def _notice_footer(path: str, layout: Layout) -> None:
+    """A spreadsheet may end in padding or totals, which cannot be told from rows for certain."""
     with open(path, "rb") as file:
-        file.seek(max(0, os.path.getsize(path) - 2 * len(layout.columns) - 100))
-        lines = file.read().rstrip(b"\r\n").splitlines()
-    if lines and set(lines[-1]) == set(layout.separator.encode()):
-        text = f"{layout.file} ends in bare separators, which are read as a row of NULLs"
-        warnings.warn(text + "; --nulls drop leaves such rows out", Notice, stacklevel=2)
+        file.seek(max(0, os.path.getsize(path) - 65_536))
+        last = re.split("[\r\n]", file.read().decode(errors="replace").rstrip("\r\n"))[-1]
+    if set(last) == {layout.separator}:
+        text = "bare separators, which are read as a row of NULLs; --nulls drop leaves it out"
+    elif last.split(layout.separator)[0].strip('" :').casefold() in ("total", "grand total", "sum"):
+        text = "what looks like a row of totals, which is read as data; remove it if it is one"
+    else:
+        return
+    warnings.warn(f"{layout.file} ends in {text}", Notice, stacklevel=2)
 
 
 def _require_text(line: bytes, file: str, number: int) -> None:

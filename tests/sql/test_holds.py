@@ -66,9 +66,13 @@ def test_line_breaks_inside_values(save):
     assert cieq.holds(save('A,B\n"x\ny", 1\n"x\r\ny", 2\n'), "A -> B").census.rows == 2
 
 
-def test_a_row_of_bare_separators_is_a_row_of_nulls(save):
-    with pytest.warns(cieq.Notice, match="row of NULLs"):
-        assert not cieq.holds(save("A,B\n,1\n,\n"), "A -> B")
+@pytest.mark.parametrize(
+    ("rows", "notice"),
+    [(",1\n,", "row of NULLs"), ("Total,1\nTotal,2", "totals"), ("1,Lyon\n1,LYON.", "look alike")],
+)
+def test_doubtful_rows_count_with_a_notice(save, rows, notice):
+    with pytest.warns(cieq.Notice, match=notice):
+        assert not cieq.holds(save(f"A,B\n{rows}\n"), "A -> B")
 
 
 def test_zipped_and_piped_files(run, save):
