@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from cieq import api
 from cieq.errors import InputError
+from cieq.kernel.statements import Dag
 from cieq.language import Goal, Premise, Problem
 from cieq.language.objects import NamedStatement
 from cieq.notebook.display import MAX_ITEMS, items
@@ -77,9 +78,9 @@ def satisfaction(answer: "Satisfaction") -> Section:
 
 
 def network(network: "Network") -> Iterator[Block]:
-    kind = type(network).__name__.replace("Network", " network")
-    title = f"{kind} {network.name}".strip()
-    yield Paragraph(f"{title}, on {counted(len(network.states), 'variable')}.")
+    kind = "Bayesian" if isinstance(network.graph, Dag) else "Markov"
+    title = f"{kind} network {network.name}".strip()
+    yield Paragraph(f"{title}: {counted(len(network.states), 'variable')}.")
     drawn: list[Block] = [*illustration(network.graph, network.variables)]
     yield from drawn or [Paragraph("It is too large to show here. cieq.draw shows its graph.")]
 
