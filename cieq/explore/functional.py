@@ -76,7 +76,12 @@ class Functional:
             witness = self.oracle.witness(fd(chosen, target))
             return False, witness.varying if witness else free
 
-        for chosen, holds in sweep(within & ~target, probe):
+        # A variable in no condition does not help: it can be constant in any counter-example.
+        theory = self.oracle.reasoner.theory
+        conditions = union(s.scope for s in theory.connections) | union(
+            s.given for s in theory.facts
+        )
+        for chosen, holds in sweep(within & conditions & ~target, probe):
             if holds and self.reduced(chosen, target) == chosen:
                 yield chosen
 

@@ -18,8 +18,8 @@ _STYLE = """
 h1 { font-size: 1.7em; font-weight: normal; margin-bottom: .3em }
 .overview { display: flex; flex-wrap: wrap; gap: 0 2em; align-items: center }
 .overview figure { flex: 1 1 18em; margin: 0 }
-.overview table { font-size: clamp(.7em, 3vw, 1em) }
-.overview td:not(.prose), .overview th { text-align: right }
+.cieq .overview .table table { font-size: clamp(.7em, 3vw, 1em) }
+.cieq .overview .table :is(td, th):not(.prose) { text-align: right }
 svg { width: 100%; font: 15px system-ui, sans-serif; fill: currentColor; text-anchor: middle }
 svg .count { font-size: 21px; font-weight: 600 } svg .small { font-size: 12px; opacity: .75 }
 form { position: sticky; top: 0; z-index: 1; display: flex; flex-wrap: wrap; gap: .6em;
