@@ -6,8 +6,7 @@ A chase that would need millions of rows is often two short ones, each with a fr
 from functools import partial
 
 from cieq.engine.cores import small_cores
-from cieq.engine.methods import CATALOGUE, CHASE, DERIVATION, PARITY, TWO_ROWS
-from cieq.engine.slow_refuters import RELATION
+from cieq.engine.methods import CATALOGUE, CHASE, DERIVATION, PARITY, RELATION, TWO_ROWS
 from cieq.engine.turns import ALL, Method, Turns
 from cieq.provers.cone import elementary
 from cieq.search.proofs import Step, as_asked

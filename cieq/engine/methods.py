@@ -3,7 +3,6 @@
 from functools import partial
 
 from cieq.engine.cores import small_cores
-from cieq.engine.slow_refuters import SLOW_REFUTERS
 from cieq.engine.turns import ALL, DISTRIBUTIONS, POSITIVE, RELATIONAL, WITH_ZEROS, Method, late
 from cieq.provers.chase import chase
 from cieq.provers.dependencies import armstrong, dependency_basis
@@ -14,6 +13,8 @@ from cieq.refuters.catalogue import catalogue
 from cieq.refuters.two_rows import basis_block, parity, two_rows
 from cieq.refuters.walks import implicit_path, open_path
 from cieq.search.task import Task
+
+_LATE = 12_800  # easy goals are over by then, and have loaded no solver for the slow methods
 
 
 def _graphs(task: Task) -> object:
@@ -31,6 +32,12 @@ PARITY = Method("parity check", parity, ALL)
 CATALOGUE = Method("catalogue", catalogue, ALL, stored=True)
 ENTROPY = Method("entropy identity", full_identity, DISTRIBUTIONS, share=5)
 CHASE = Method("chase", chase, RELATIONAL, share=2)
+RELATION = Method(
+    "finite relation", late("cieq.refuters.relations:finite_relation"), RELATIONAL, 16, _LATE
+)
+DISTRIBUTION = Method(
+    "numerical search", late("cieq.refuters.distributions:distribution"), DISTRIBUTIONS, 16, _LATE
+)
 _ON_A_CORE = [TWO_ROWS, PARITY, CATALOGUE, DERIVATION, ENTROPY, CHASE]
 
 METHODS = [
@@ -76,9 +83,28 @@ METHODS = [
         late("cieq.provers.auxiliary:auxiliary_identity"),
         DISTRIBUTIONS,
         share=2,
-        delay=12_800,
+        delay=_LATE,
     ),
-    *SLOW_REFUTERS,
+    Method("lemmas", late("cieq.engine.lemmas:lemmas"), RELATIONAL, 6, _LATE, suits=_large),
+    DISTRIBUTION,
+    RELATION,
+    Method(
+        "mapped catalogue",
+        late("cieq.refuters.mappings:mapped_catalogue"),
+        WITH_ZEROS,
+        share=2,
+        delay=_LATE,
+        stored=True,
+    ),
+    Method("linear code", late("cieq.refuters.codes:linear_code"), WITH_ZEROS, 3, _LATE),
+    Method(
+        "few variables",
+        late("cieq.engine.restrictions:few_variables"),
+        ALL,
+        share=16,
+        delay=_LATE,
+        suits=lambda task: task.width > 5,
+    ),
 ]
 
 # The methods whose proofs use the textbook rules alone.

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from heapq import heappop, heappush
 from itertools import islice, product
 
-from cieq.engine.methods import CHASE, DERIVATION, ENTROPY
-from cieq.engine.slow_refuters import DISTRIBUTION, RELATION
+from cieq.engine.methods import CHASE, DERIVATION, DISTRIBUTION, ENTROPY, RELATION
 from cieq.engine.turns import Turns
 from cieq.kernel.statements import Graph, Independence, Join, members, union
 from cieq.kernel.witnesses import Witness

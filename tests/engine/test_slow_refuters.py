@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from contextlib import contextmanager
 from fractions import Fraction
 
 import pytest
@@ -10,23 +11,27 @@ from hypothesis import strategies as st
 
 import cieq
 from cieq.engine import Reasoner
-from cieq.engine.slow_refuters import CODE, DISTRIBUTION, FEW_VARIABLES, LEMMAS, MAPPING, RELATION
+from cieq.engine.methods import DISTRIBUTION, METHODS, RELATION
 from cieq.kernel.statements import Semantics
 from cieq.kernel.witnesses import Linear
 from cieq.provers.cone import elementary
 from cieq.refuters.catalogue import witnesses
 from tests import oracles
 
+BY_NAME = {method.name: method for method in METHODS}
+CODE, MAPPING = BY_NAME["linear code"], BY_NAME["mapped catalogue"]
+FEW_VARIABLES, LEMMAS = BY_NAME["few variables"], BY_NAME["lemmas"]
 STUDENY = "AB|CD CD|A CD|B AB| CD|"  # the last statement is the goal
 ONLY_FOR_RELATIONS = "AC|D AD|B BC| AC|"
 NEEDS_THREE_VALUES = "AB| AC|D AD|BC BC|D AC|"  # under `positive`
 HARD_ON_FIVE = "AB|CE AD| AD|BCE BE|A BE|CD CD|BE DE|C AD|E"
 
 
-def alone(method, variables, premises, goal, semantics, timeout=60):
+@contextmanager
+def alone(method):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("cieq.engine.METHODS", [method])
-        return Reasoner(variables, premises).decide(goal, Semantics(semantics), timeout)
+        yield
 
 
 def spelled(short):
@@ -37,8 +42,7 @@ def spelled(short):
 
 
 def ask(method, premises, goal, semantics):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("cieq.engine.METHODS", [method])
+    with alone(method):
         return cieq.implies(premises, goal, semantics=semantics, timeout=60)
 
 
@@ -47,7 +51,9 @@ def refutes(method, size, holds, statements, semantics):
     premises = list(filter(holds, statements))
     goals = [s for s in statements if s not in premises]
     assume(goals)
-    answer = alone(method, oracles.variables(size), premises, goals[0], semantics)
+    with alone(method):
+        reasoner = Reasoner(oracles.variables(size), premises)
+        answer = reasoner.decide(goals[0], Semantics(semantics), timeout=60)
     return answer.verdict == "not-implied"
 
 
