@@ -61,5 +61,5 @@ def _chunks(block: Block, depth: int) -> Iterator[str]:
             yield f"{'#' * min(depth, 6)} {heading}"
             if place:
                 yield f"*{_inline(place)}*"
-            if body := write(blocks, depth + 1):
-                yield body
+            if inner := write(blocks, depth + 1):
+                yield inner
