@@ -168,6 +168,7 @@ class Postgres(Database):
             # The planner cannot size WITH clauses. A wrong guess would make a join quadratic.
             self.connection.execute(
                 "SET LOCAL enable_nestloop = off; SET LOCAL jit = off; "
+                "SET LOCAL enable_mergejoin = off; SET LOCAL work_mem = '32MB'; "
                 "SET LOCAL extra_float_digits = 3"
             )
 

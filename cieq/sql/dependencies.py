@@ -187,13 +187,16 @@ class Cells:
             )
         }
         if lacking:
-            short = (
+            short = database.let(
                 f"SELECT {listed(of('l', z + x))} FROM {lefts} l JOIN {violating} g "
                 f"ON {agree('l', 'g', z)} WHERE l.n < g.rights "
                 f"ORDER BY {listed(of('l', z + x))} LIMIT {self.show}"
             )
-            pairs = f"FROM ({short}) l JOIN {rights} r ON {agree('l', 'r', z)}"
-            rows = self._absent(of("l", z + x) + of("r", y), pairs, cells, z + x + y)
+            near = database.let(
+                f"SELECT c.* FROM {cells} c JOIN {short} l ON {agree('c', 'l', z + x)}"
+            )
+            pairs = f"FROM {short} l JOIN {rights} r ON {agree('l', 'r', z)}"
+            rows = self._absent(of("l", z + x) + of("r", y), pairs, near, z + x + y)
             failures[Semantics.RELATIONAL] = Evidence(
                 "invented-rows", part, names, rows, total, lacking, int(invented)
             )

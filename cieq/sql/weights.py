@@ -39,9 +39,9 @@ def scaled(table: DataTable, used: list[int], weight: int, drop: bool) -> str:
         f"length(split_part({mantissa}, '.', 2)) || ' ' || split_part({above}, 'e', 2) "
         f"|| ' ' || split_part({number}, '/', 2)"
     )
-    split = database.view(
-        f"SELECT {listed(columns, 'n')}, {digits} AS digits, "
-        f"CASE WHEN {present} THEN {unit} ELSE '' END AS unit FROM {counted}"
+    split = database.let(
+        f"SELECT {text}, sum(n) AS copies, {digits} AS digits, "
+        f"CASE WHEN {present} THEN {unit} ELSE '' END AS unit FROM {counted} GROUP BY {text}"
     )
     too_long = InputError(
         f"over their common denominator, the weights need more than {MAX_DIGITS} digits",
@@ -50,7 +50,8 @@ def scaled(table: DataTable, used: list[int], weight: int, drop: bool) -> str:
     )
     units, total, denominator = {}, Fraction(0), 1
     for key, rows, length in database.rows(
-        f"SELECT unit, sum(n), max(length(digits)) - 1 FROM {split} WHERE unit <> '' GROUP BY unit"
+        f"SELECT unit, sum(copies), max(length(digits)) - 1 FROM {split} "
+        "WHERE unit <> '' GROUP BY unit"
     ):
         places, exponent, below = key.split(" ")
         units[key] = Fraction(10) ** (int(exponent or 0) - int(places)) / int(below or 1)
@@ -64,5 +65,6 @@ def scaled(table: DataTable, used: list[int], weight: int, drop: bool) -> str:
     return database.let(
         f"SELECT {listed(columns, 'n')}, "
         f"CASE WHEN unit <> '' THEN {integers.product(['n', 'digits', 'factor'])} END AS w "
-        f"FROM {split} JOIN (VALUES {listed(factors)}) AS units(unit, factor) USING (unit)"
+        f"FROM {counted} JOIN {split} USING ({text}) "
+        f"JOIN (VALUES {listed(factors)}) AS units(unit, factor) USING (unit)"
     )
