@@ -9,9 +9,65 @@ from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
 
-if TYPE_CHECKING:
-    pass
+if TYPE_CHECKING:  # the same names as below, for editors and type checkers
+    # isort: off
+    from cieq.api import (
+        check as check,
+        implies as implies,
+        parse as parse,
+        problems as problems,
+        statement as statement,
+        verify as verify,
+    )
+    from cieq.errors import (
+        CieqError as CieqError,
+        InputError as InputError,
+        InternalError as InternalError,
+        Notice as Notice,
+        Rejected as Rejected,
+        Undecided as Undecided,
+    )
+    from cieq.explore import (
+        atlas as atlas,
+        closure as closure,
+        compare as compare,
+        cover as cover,
+        design as design,
+    )
+    from cieq.interop import from_pgmpy as from_pgmpy
+    from cieq.kernel.checker import Verdict as Verdict
+    from cieq.kernel.statements import Semantics as Semantics
+    from cieq.loading import load_network as load_network
+    from cieq.models import (
+        Metanetwork as Metanetwork,
+        Schema as Schema,
+        frequency as frequency,
+        learn as learn,
+    )
+    from cieq.networks import (
+        Aggregate as Aggregate,
+        BayesianNetwork as BayesianNetwork,
+        Factor as Factor,
+        Fold as Fold,
+        Function as Function,
+        ImpossibleEvidence as ImpossibleEvidence,
+        MarkovNetwork as MarkovNetwork,
+        Node as Node,
+        NoisyOr as NoisyOr,
+        TooLarge as TooLarge,
+    )
+    from cieq.relations import (
+        ProbabilisticRelation as ProbabilisticRelation,
+        Relation as Relation,
+        lee_equation as lee_equation,
+        obtain as obtain,
+        theorem10 as theorem10,
+    )
+    from cieq.render.drawing import draw as draw
+    from cieq.result import Result as Result
+    from cieq.sql import holds as holds, network_sql as network_sql
 
+# isort: on
 _EXPORTS = {
     "cieq.errors": ("CieqError", "InputError", "InternalError", "Notice", "Rejected", "Undecided"),
     "cieq.kernel.statements": ("Semantics",),

@@ -7,10 +7,11 @@ from cieq.engine.turns import Method, Turns
 from cieq.kernel.statements import Independence, union
 from cieq.search.cores import Core, Frame
 from cieq.search.proofs import Facts, Step, contract
+from cieq.search.sets import capacity
 from cieq.search.task import Search, Task
 from cieq.search.theory import Theory
 
-_MAX_FACTS, _MAX_FRAMES, _MAX_REJOINED = 20_000, 200_000, 2_000
+_MAX_FACTS, _MAX_REJOINED = 20_000, 2_000
 
 
 def _rejoined(facts: Facts) -> Search[Facts]:
@@ -50,7 +51,7 @@ def small_cores(task: Task, methods: Sequence[Method], sizes: range) -> Search[S
     if whole <= sizes.start:
         return None
     pool = yield from _rejoined(task.facts)
-    start = Frame.of([goal])
+    start, most = Frame.of([goal]), capacity(task.width, 3 * sizes.stop)
     queue, seen, tried = [(0, start)], {start}, set()
     while queue:
         size, frame = heappop(queue)
@@ -74,7 +75,7 @@ def small_cores(task: Task, methods: Sequence[Method], sizes: range) -> Search[S
                     return turns.outcome
         yield 6 * len(pool)
         for statement in pool:
-            if statement.scope & scope and len(seen) < _MAX_FRAMES:
+            if statement.scope & scope and len(seen) < most:
                 finer = _refined(frame, statement)
                 if len(finer.blocks) < min(whole, sizes.stop) and finer not in seen:
                     seen.add(finer)

@@ -13,9 +13,9 @@ from cieq.kernel.statements import Independence, Mutual, union
 from cieq.provers.elementary import MAX_BLOCKS, elementary_derivation
 from cieq.search.graphs import separations_near
 from cieq.search.proofs import Facts, Step, contract, entails, intersect, weaken
+from cieq.search.sets import capacity
 from cieq.search.task import Search, Task, at_most
 
-_MAX_STATEMENTS = 1_000_000
 _PATIENCE = 3_000  # work
 
 # How to prove a statement, should it turn out to be needed.
@@ -69,7 +69,8 @@ class Closure:
         """Go on until the goal follows, or nothing new does."""
         if goal and (step := self.step_for(goal)):
             return step
-        while not self.saturated and len(self._seen) < _MAX_STATEMENTS:
+        most = capacity(self.everything.bit_length(), 7)
+        while not self.saturated and len(self._seen) < most:
             new, self._new = self._new, []
             for statement, size, recipe in new:
                 far = 0
@@ -192,5 +193,6 @@ def derivation(task: Task) -> Search[Step | None]:
         return (yield from search)[1]
     assert isinstance(task.core.goal, Independence)
     longer = yield from elementary_derivation(task.core, task.core.goal, task.positive)
-    found = longer and (yield from at_most(10 * _PATIENCE, search))
-    return found[1] if found else longer
+    if longer and (found := (yield from at_most(10 * _PATIENCE, search))):
+        return found[1] or longer
+    return longer

@@ -10,11 +10,12 @@ from itertools import permutations
 from cieq.kernel.statements import Independence, Semantics, members, union
 from cieq.kernel.witnesses import Table
 from cieq.search.cores import moved
+from cieq.search.sets import capacity
 from cieq.search.shrinking import Shrunk, simpler
 from cieq.search.task import Search, Task
 
 _ORDERS = list(permutations(range(4)))
-_MAX_CHOICES = 1_000_000
+_MAX_ROLES = 10_000_000  # statements times variables
 
 
 @cache
@@ -113,7 +114,7 @@ def catalogue(task: Task) -> Search[Table | None]:
     yield 3 * len(task.theory.facts)
     statements = [goal, *task.facts]
     scope = union([x | y | z for x, y, z in statements]) & ~constant
-    if len(statements) * scope.bit_count() > 10 * _MAX_CHOICES:
+    if len(statements) * scope.bit_count() > _MAX_ROLES:
         return None
     # Of variables that play the same part in every statement, one is enough.
     roles: dict[tuple[int, ...], int] = {}
@@ -125,7 +126,7 @@ def catalogue(task: Task) -> Search[Table | None]:
     scope = union([1 << v for v in role])
     seen: set[int] = set()
     stack: list[tuple[tuple[int, ...], int, list[int]]] = [((), 0, [0] * len(statements))]
-    while stack and len(seen) < _MAX_CHOICES:
+    while stack and len(seen) < capacity(task.width, 1):
         chosen, own, codes = stack.pop()
         k = len(chosen)
         if k == min(4, len(role)):

@@ -17,7 +17,7 @@ class Frame(NamedTuple):
     @classmethod
     def of(cls, statements: Sequence[Independence | Join]) -> "Frame":
         """The coarsest frame in which the statements can be written."""
-        context, sets = -1, []
+        context, sets = -1, list[int]()
         for s in statements:
             context &= s.given if isinstance(s, Independence) else 0
             sets += s if isinstance(s, Independence) else s.components

@@ -89,9 +89,10 @@ class Task:
     def core(self) -> Core:
         """The reduced question. Raises OutOfWork, which ends a method, if it is far too large."""
         joins, goal = self.theory.joins, self.goal
-        if sum([s.scope.bit_count() + 10 for s in (*self.facts, *joins)]) > _MAX_MENTIONS:
+        statements: list[Independence | Join] = [goal, *self.facts, *joins]
+        if sum([s.scope.bit_count() + 10 for s in statements]) > _MAX_MENTIONS:
             raise OutOfWork
-        return Core(Frame.of([goal, *self.facts, *joins]), self.facts.items(), goal, joins.items())
+        return Core(Frame.of(statements), self.facts.items(), goal, joins.items())
 
     def bounded(self, call: Callable[[Budget], T], work: float, most: float = 1e12) -> Search[T]:
         """Run a call that cannot pause, with four times the work whenever it runs out.
