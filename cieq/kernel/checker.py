@@ -22,7 +22,7 @@ from cieq.kernel.data import Json, field, item, read_plain
 from cieq.kernel.entropy import check_entropy
 from cieq.kernel.four_cycle import check_four_cycle
 from cieq.kernel.rules import RULES, mutual_independence
-from cieq.kernel.separation import separates
+from cieq.kernel.separation import MAX_SKELETON, separates, skeleton
 from cieq.kernel.statements import (
     Dag,
     Graph,
@@ -158,6 +158,8 @@ def _applies(rule: str, statement: Independence, sources: list[Plain]) -> bool:
             return statement.normal() in map(_normal, parts(source))
         case "separation", [Dag() | Graph() as graph]:
             return separates(graph, statement)
+        case "separation", [Join() as join] if join.scope.bit_count() <= MAX_SKELETON:
+            return separates(skeleton(join), statement)
         case "mutual independence", [Mutual() as mutual]:
             return mutual_independence(statement, mutual)
     return False

@@ -1,9 +1,12 @@
 """Separation in undirected graphs, and d-separation in DAGs."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
-from cieq.kernel.statements import Dag, Graph, Independence, members
+from cieq.kernel.statements import Dag, Graph, Independence, Join, members
+
+MAX_SKELETON = 1_000  # variables of a join, whose skeleton can have their square in edges
 
 
 def open_walks(graph: Dag | Graph, start: int, given: int) -> Iterator[tuple[int, Any]]:
@@ -43,6 +46,15 @@ def open_walk(graph: Dag | Graph, statement: Independence) -> list[int] | None:
 def separates(graph: Dag | Graph, statement: Independence) -> bool:
     """Whether the graph's Markov property includes the statement."""
     return not statement.scope & ~graph.scope and open_walk(graph, statement) is None
+
+
+@lru_cache(maxsize=8)
+def skeleton(join: Join) -> Graph:
+    """Variables are neighbours when they share a component. The join implies each separation."""
+    near = dict.fromkeys(members(join.scope), 0)
+    for own in join.components:
+        near |= {v: near[v] | own for v in members(own)}
+    return Graph(near)
 
 
 def component(graph: Graph, nodes: int) -> int:

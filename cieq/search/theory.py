@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from cieq.errors import Rejected
-from cieq.kernel.separation import separations
+from cieq.kernel.separation import MAX_SKELETON, separations, skeleton
 from cieq.kernel.statements import (
     Dag,
     Graph,
@@ -13,7 +13,6 @@ from cieq.kernel.statements import (
     Join,
     Mutual,
     Plain,
-    members,
     parts,
     union,
 )
@@ -37,6 +36,11 @@ class Theory:
             graph
             for graph, _ in self.graphs
             if isinstance(graph, Graph) and len(graph.neighbours) > _MAX_LISTED_GRAPH
+        ]
+        self.graphs += [
+            (skeleton(join), step)
+            for join, step in self.joins.items()
+            if join.scope.bit_count() <= MAX_SKELETON
         ]
         self.memo: dict[object, Any] = {}  # what a method keeps for later goals
 
@@ -84,13 +88,7 @@ class Theory:
     @cached_property
     def connections(self) -> list[Graph]:
         """Two rows satisfy a join or a graph when they differ on a connected part of it."""
-        graphs = list(self.unlisted)
-        for join in self.joins:
-            near = dict.fromkeys(members(join.scope), 0)
-            for component in join.components:
-                near |= {v: near[v] | component for v in members(component)}
-            graphs.append(Graph(near))
-        return graphs
+        return [*self.unlisted, *map(skeleton, self.joins)]
 
     def holds_in(self, witness: Witness) -> bool:
         return holds(witness, [premise.statement for premise in self.premises])

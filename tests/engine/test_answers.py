@@ -88,6 +88,12 @@ def test_the_witness_along_an_open_path(colliders, semantics, kind):
     assert "NOT IMPLIED" in str(result)
 
 
+def test_an_mvd_from_a_join_of_many_components():
+    ring_of_pairs = "; ".join(f"X{i}, X{(i + 1) % 40}" for i in range(40))
+    result = cieq.implies([f"join({ring_of_pairs})"], "X0, X20 ->> X10 | X30")
+    assert rules(result) == ["given", "separation"]
+
+
 def test_the_copy_lemma(monkeypatch):
     """Zhang and Yeung's inequality gives this one, once the theorems that also do are hidden."""
     monkeypatch.setattr("cieq.provers.cone._ingleton_theorems", lambda size: [])

@@ -229,6 +229,14 @@ def test_false_chases(premise, columns, moves, complaint):
         one_step("chase", [premise], "X ->> Y | Z", "relational", columns=columns, moves=moves)
 
 
+def test_a_join_gives_its_separations():
+    join = ["join(X, Z; Z, Y; Y, W)"]
+    assert one_step("separation", join, "Z ->> X | Y, W", "relational") == "implied"
+    for wrong in ("Z ->> Y | W", "X _||_ W"):
+        with pytest.raises(cieq.Rejected, match="step 2"):
+            one_step("separation", join, wrong, "relational")
+
+
 CYCLE = ["X _||_ Y | Z, W", "Z _||_ W | X, Y"]
 SQUARE = {"cycle": COLUMNS, "given": [], "theorem": 1}
 
