@@ -5,11 +5,12 @@ its state in v. Those of a link and of its attributes have a row only where the 
 """
 
 import os
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 from weakref import finalize
 
-from cieq.errors import InputError, Place, suggestion
+from cieq.errors import InputError, Notice, Place, suggestion
 from cieq.files import PathLike
 from cieq.models.settings import Setting, is_list, read_settings
 from cieq.models.terms import TRUTH, Functor, Signature, Term
@@ -79,9 +80,7 @@ class Schema:
         own = [_column(a) for a in attributes if a.get("table").value is None]
         source = self._read(entry, key + own)
         columns = source.columns(key)
-        empty = " OR ".join(f"{column} = {NULL}" for column in columns)
-        hint = "give every entity a key"
-        self._refuse(source, columns, f"FROM {source.rows} WHERE {empty}", "a key is empty", hint)
+        source = self._keyed(source, columns)
         self._require_unique(source, columns, source.rows, "give each entity one row")
         keys = (f"{column} AS k{k}" for k, column in enumerate(columns))
         table = self.database.let(
@@ -97,6 +96,17 @@ class Schema:
             if attribute.get("table").value is not None:
                 values = self._look_up(entry.name, attribute)
             self._add_attribute(attribute, values, (entry.name,))
+
+    def _keyed(self, source: Source, key: list[str]) -> Source:
+        """Without its blank rows. Any other row must have a key."""
+        empty = " OR ".join(f"{column} = {NULL}" for column in key)
+        if not self.database.rows(f"FROM {source.rows} WHERE {empty} LIMIT 1"):
+            return source
+        every = range(len(source.data.columns))
+        filled = " OR ".join(f"c{k} <> {NULL}" for k in every)
+        rows = self.database.let(f"FROM {source.data.counted(every)} WHERE {filled}")
+        self._refuse(source, key, f"FROM {rows} WHERE {empty}", "a key is empty", "fill it in")
+        return source._replace(rows=rows)
 
     def _look_up(self, entity: str, attribute: Setting) -> Source:
         """Each entity's row in another table, or the row with the largest number among several."""
@@ -229,7 +239,9 @@ class Schema:
             raise setting.expected("the path of a CSV or Parquet file, or a data frame")
         if isinstance(table, str) and entry.file:
             table = os.path.join(os.path.dirname(entry.file), table)
-        data = open_table(self.database, table)
+        with warnings.catch_warnings():  # such rows name no entity, so here they are skipped
+            warnings.filterwarnings("ignore", ".* ends in bare separators", Notice)
+            data = open_table(self.database, table)
         if not isinstance(table, str | os.PathLike):
             data.place = Place(f"the data frame of '{entry.name}'")
         return Source(data, data.counted(sorted(set(map(data.column, columns)))))

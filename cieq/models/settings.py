@@ -133,7 +133,7 @@ def read_settings(path: PathLike) -> Setting:
         raise _malformed(error, file, text) from None
     root = Setting(values, (), file, text)
     version = root.get("format", FORMAT)
-    if version.value != FORMAT:
+    if str(version.value) != str(FORMAT):
         message = f"this cieq reads format {FORMAT}, not {version.value!r}"
         raise version.error(message, f"write format = {FORMAT}, or upgrade cieq")
     return root
@@ -149,6 +149,8 @@ def _malformed(error: Exception, file: str, text: str) -> InputError:
     if re.match("Cannot (overwrite|declare|redefine)|Duplicate", reason):
         return InputError("this key is repeated", place, "keep one of the two")
     hint = 'put names and fractions in quotes, as in "1/3", and write 0.5 rather than .5'
+    if not reason.startswith(("Invalid value", "Unclosed", "Expected newline")):
+        hint = "a schema or a model has lines like [table] and key = value"
     return InputError(f"this is not TOML: {reason[:1].lower()}{reason[1:]}", place, hint)
 
 

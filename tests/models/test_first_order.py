@@ -274,6 +274,15 @@ def test_faults_in_the_data_are_located(run, tmp_path, file, old, new, words):
     assert outcome.exit_code == 2 and words in outcome.stderr
 
 
+def test_a_spreadsheet_export_gives_the_same_frequency(run, tmp_path):
+    folder = shutil.copytree(ACTORS, tmp_path / "data")
+    for file in folder.glob("*.csv"):
+        text = "\ufeff" + file.read_text().replace(",", ";") + ";\n;\n"
+        file.write_text(text, encoding="utf-8", newline="\r\n")
+    outcome = run("frequency", folder / "schema.toml", "ActsIn(Actor, Movie)")
+    assert "= 3/8" in outcome.stdout and not outcome.stderr
+
+
 def test_a_link_with_two_values_is_refused(tmp_path):
     link = {
         "table": table(tmp_path, "l", "abv", [(1, 2, "x"), (2, 1, "y")]),
