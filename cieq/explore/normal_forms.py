@@ -1,7 +1,7 @@
 """Normal forms of a relation schema, and decompositions into them."""
 
 from collections.abc import Iterator
-from itertools import combinations, islice
+from itertools import combinations
 
 from cieq.explore.functional import Functional, fd
 from cieq.explore.oracle import Oracle
@@ -9,12 +9,10 @@ from cieq.explore.theories import as_goals, as_premise
 from cieq.kernel.data import Json
 from cieq.kernel.statements import Independence, Join, Not, Semantics, Variables, members, union
 from cieq.language import Premise
-from cieq.networks.structure import markov_statements
 from cieq.result import Result
 from cieq.search.proofs import Step, as_asked, write_proof
 
 FORMS = ("3NF", "BCNF", "4NF")
-_MAX_CUTS = 1_000
 
 
 def judge(
@@ -206,14 +204,11 @@ def lost(functional: Functional, components: list[int]) -> Iterator[tuple[Premis
         return other
 
     by_fds, by_join = enforcing([*fds]), enforcing([*fds, *within, Join(tuple(components))])
-    # The chase drowns in a join of many components. Its MVDs, which are quick, mostly suffice.
-    cuts = (s for graph in by_join.reasoner.theory.connections for s in markov_statements(graph))
-    by_cuts = enforcing([*fds, *within, *islice(cuts, _MAX_CUTS)])
     for premise in spread:
         statement = premise.statement
         is_fd = isinstance(statement, Independence) and statement.left == statement.right
-        judges = [by_fds] if is_fd else [by_cuts, by_join]
+        enforcer = by_fds if is_fd else by_join
         for goal in as_goals(statement):
-            if not any(judge.holds(goal) for judge in judges):
-                yield premise, judges[-1].ask(goal)
+            if not enforcer.holds(goal):
+                yield premise, enforcer.ask(goal)
                 break
