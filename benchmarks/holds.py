@@ -67,7 +67,9 @@ def main() -> None:
     options = parser.parse_args()
     with TemporaryDirectory() as folder:
         path = Path(folder, "sales.csv")
-        duckdb.sql(TABLE.format(rows=options.rows)).write_csv(str(path))
+        with duckdb.connect() as connection:
+            connection.execute("SET enable_progress_bar = false")
+            connection.sql(TABLE.format(rows=options.rows)).write_csv(str(path))
         runs = {statement: [] for statement in options.statements}
         for statement in options.statements * options.repeats:
             runs[statement].append(measure(sys.executable, "-m", "cieq", "holds", path, statement))

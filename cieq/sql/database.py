@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -10,7 +11,19 @@ from typing import Any
 
 from cieq.errors import InputError, Place
 
-DEFAULT_MEMORY = "1GB"
+
+def _default_memory() -> str:
+    """DuckDB maps far more than it uses, so under `ulimit -v` it gets a quarter at most."""
+    megabytes = 1000
+    if sys.platform != "win32":
+        import resource
+
+        if (limit := resource.getrlimit(resource.RLIMIT_AS)[0]) != resource.RLIM_INFINITY:
+            megabytes = min(megabytes, limit >> 22)
+    return f"{megabytes}MB"
+
+
+DEFAULT_MEMORY = _default_memory()
 _MAX_THREADS = 4  # each needs its own buffers within the memory limit
 
 
