@@ -6,6 +6,10 @@ Both sides are the same engine on the same nodes, and both prune. The ground sid
 eliminations. The last table follows an `exists` as its parents grow, beside pyAgrum.
 """
 
+import gc
+import resource
+import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -77,8 +81,21 @@ def rooms(printers, computers):
 
 
 def timed(function, *arguments, **options):
+    gc.collect()
     start = time.process_time()
     return function(*arguments, **options), time.process_time() - start
+
+
+def command(path, targets, structured):
+    """The processor's seconds for a whole run of the command, which has no option for this."""
+    program = f"""
+import functools, cieq.cli, cieq.models.o3prm as o3prm
+o3prm.read_o3prm = functools.partial(o3prm.read_o3prm, structured={structured})
+cieq.cli.main()"""
+    arguments = ["infer", path, *targets, "--given", "c[5].prints=false"]
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run([sys.executable, "-c", program, *arguments], check=True, capture_output=True)
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(before[:2])
 
 
 def compare(path):
@@ -102,6 +119,9 @@ def compare(path):
         if answer != expected:
             raise SystemExit(f"the answers differ on {name}")
         rows[name] = ours, theirs
+    for name, targets in {"one computer": ["c[0].prints"], "all marginals": []}.items():
+        runs = [[command(path, targets, mode) for mode in (True, False)] for _ in range(3)]
+        rows[f"`cieq infer`, {name}"] = map(min, zip(*runs, strict=True))
     for name, (ours, theirs) in rows.items():
         figures = f"{1000 * ours:.1f} | {1000 * theirs:.1f} | {theirs / ours:.1f}×"
         print(f"| {path.stem} | {name} | {figures} |")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from math import lcm
 from numbers import Rational
 
@@ -40,6 +41,7 @@ def over_common_denominator(ratios: Iterable[tuple[int, int]]) -> tuple[list[int
     return [numerator * (common // denominator) for numerator, denominator in ratios], common
 
 
+@lru_cache(256)  # equal instances repeat long numbers
 def digits(number: int) -> str:
     """Like str, which refuses more than 4,300 digits."""
     return str(Decimal(number))

@@ -37,6 +37,9 @@ def evidence(network: Network, given: Sequence[str]) -> dict[str, str]:
         valid = [(name, state) for name, state in known if state in network.states[name]]
         name, state = (valid or known or splits)[0]
         require_variables([name], network.states)
+        if not valid and "=" in state and "," in state:
+            hint = "repeat the option: --given A=a --given B=b"
+            raise InputError(f"--given {text} has several observations", hint=hint)
         if found.setdefault(name, state) != state:
             message = f"the evidence is impossible: '{name}' is both {found[name]} and {state}"
             raise InputError(message, hint="give it one state")
@@ -87,6 +90,10 @@ def command(
     if memory and memory > 0:  # not NaN
         network.memory_limit = int(memory * 2**30)
     observed = evidence(network, given)
+    for target in targets:
+        if target not in network.states and ("=" in target or "," in target):
+            hint = f"write --given {target}" if "=" in target else "put spaces between the targets"
+            raise InputError(f"there is no variable '{target}'", hint=hint)
     posteriors = network.marginals(observed, targets=targets or None)
     together = network.joint_posterior(targets, observed) if joint else None
     probability = network.probability(observed)

@@ -116,3 +116,14 @@ def distribute(
                     held += inward[child]
             send(held, heard, clique.variables)
     return outward
+
+
+def above(parts: Iterable[T], parent: Callable[[T], T | None]) -> set[T]:
+    """These parts of a tree, and all on their way to its root."""
+    found: set[T] = set()
+    part: T | None
+    for part in parts:
+        while part is not None and part not in found:
+            found.add(part)
+            part = parent(part)
+    return found

@@ -1,9 +1,10 @@
 """Plans many marginals at once, by messages on a junction tree."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from operator import attrgetter
 
 from cieq.networks.circuit import Circuit, Table
-from cieq.networks.junction import Clique, clique_tree, collect, distribute
+from cieq.networks.junction import Clique, above, clique_tree, collect, distribute
 from cieq.networks.pruning import ONE
 
 _MERGED_CELLS = 64  # a step costs more to plan than such a clique costs to multiply out
@@ -57,11 +58,6 @@ class Propagation:
             beliefs[group] = circuit.sum_out(project(held, group), "")
         return beliefs
 
-    def _above(self, cliques: Iterable[Clique | None]) -> list[Clique]:
+    def _above(self, cliques: Iterable[Clique]) -> list[Clique]:
         """The cliques and all on their way to the root, each before its parent."""
-        found: set[Clique] = set()
-        for clique in cliques:
-            while clique and clique not in found:
-                found.add(clique)
-                clique = clique.parent
-        return sorted(found, key=self._position.__getitem__)
+        return sorted(above(cliques, attrgetter("parent")), key=self._position.__getitem__)

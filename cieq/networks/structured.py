@@ -5,18 +5,20 @@ variables are called. Then they send the same message, and if they also receive 
 their variables have the same posteriors.
 """
 
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache
-from itertools import combinations, groupby
+from itertools import groupby
 from math import inf
-from operator import attrgetter, not_
+from operator import attrgetter
 
 import numpy as np
-from more_itertools import split_at
 
 from cieq.networks.arithmetic import cell_bytes
+from cieq.networks.circuit import subscripts
 from cieq.networks.errors import TooLarge
 from cieq.networks.factor import Array
+from cieq.networks.junction import above
+from cieq.networks.ordering import adjacency
 from cieq.networks.pruning import FactorGraph, Observed
 
 _REPEATS = 8  # tables for each shape, from which a network counts as repeating itself
@@ -28,8 +30,7 @@ _FEW = 4  # branches of a clique
 
 _SCOPE, _SHAPE = attrgetter("scope"), attrgetter("shape")
 
-Pattern = tuple[int, ...]  # scopes without their names
-Step = tuple[Pattern, tuple[int, ...]]  # of the inputs and the output, and the inputs' shapes
+Step = tuple[str, tuple[int, ...]]  # subscripts, and the shapes of the inputs
 
 
 class Branch:
@@ -57,11 +58,12 @@ class Shapes:
         return len(self.tables) + len(self.steps)
 
     def join(self, children: Sequence[Branch], scope: str, summed: str) -> Branch:
-        scopes = [*map(_SCOPE, children), scope]
-        step = _pattern(scopes), tuple(map(_SHAPE, children))
+        scopes = [*map(_SCOPE, children)]
+        variables = "".join(dict.fromkeys("".join(scopes)))
+        step = subscripts(scopes, scope, variables), tuple(map(_SHAPE, children))
         shape = self.steps.setdefault(step, len(self.tables) + len(self.steps))
         if len(summed) > 1:  # in the same order in all branches of this shape
-            summed = "".join(sorted(summed, key="".join(scopes).find))
+            summed = "".join(sorted(summed, key=variables.find))
         return Branch(scope, shape, children, summed)
 
     def pair_up(self, branches: Iterable[Branch]) -> list[Branch]:
@@ -111,7 +113,7 @@ class SharedTree:
         cells: dict[int, int] = {}  # of each shape's clique
         touched, ground = set(holders), 0
         for _ in range(_ROUNDS):
-            fills.update({v: _fill(holders[v].values()) for v in touched if holders[v]})
+            fills.update({v: _fill(holders[v]) for v in touched if holders[v]})
             if not fills:
                 return [branch for branch in tables + self._cliques if not branch.scope]
             least, touched = min(fills.values()), set()
@@ -205,13 +207,7 @@ class SharedTree:
 
     def _above(self, variables: Iterable[str]) -> set[Branch]:
         """The branches that sum these variables out, and all on their way to the root."""
-        found: set[Branch] = set()
-        for v in variables:
-            branch: Branch | None = self._home[v]
-            while branch and branch not in found:
-                found.add(branch)
-                branch = self._parent.get(branch)
-        return found
+        return above(map(self._home.__getitem__, variables), self._parent.get)
 
 
 class Messages:
@@ -230,8 +226,8 @@ class Messages:
                 pending += (new := {s for s in self._steps[shape][1] if s not in known} - needed)
                 needed |= new
             for shape in sorted(needed):
-                pattern, inputs = self._steps[shape]
-                known[shape] = self._keep(_project([known[s] for s in inputs], pattern))
+                formula, inputs = self._steps[shape]
+                known[shape] = self._keep(_project([known[s] for s in inputs], formula))
         return known[branch.shape]
 
     def outward(
@@ -240,9 +236,9 @@ class Messages:
         """What the branch received, times what its children send, summed onto the scope."""
         others = [child for child in branch.children if child is not but]
         ones = np.ones([self._sizes[v] for v in scope], object)
-        pattern = _pattern([*map(_SCOPE, others), branch.scope, scope, scope])
-        arrays = [*map(self.inward, others), received, ones]
-        return self._keep(_project(arrays, pattern))
+        scopes = [*map(_SCOPE, others), branch.scope, scope]
+        formula = subscripts(scopes, scope, branch.scope + branch.summed)
+        return self._keep(_project([*map(self.inward, others), received, ones], formula))
 
     def _keep(self, array: Array) -> Array:
         cells = array.ravel().tolist()
@@ -254,43 +250,33 @@ class Messages:
         return known
 
 
-def _project(arrays: Sequence[Array], pattern: Pattern) -> Array:
+def _project(arrays: Sequence[Array], formula: str) -> Array:
     """`numpy.einsum`, one array at a time, so that long numbers meet few others."""
-    result, held, axes = np.ones((), object), list[int](), _axes(pattern)
-    for at, array in enumerate(arrays):
-        later = {axis for own in axes[at + 1 :] for axis in own}
-        kept = [axis for axis in {*held, *axes[at]} if axis in later]
-        kept = kept if at + 1 < len(arrays) else list(axes[-1])
-        result, held = np.asarray(np.einsum(result, held, array, axes[at], kept), object), kept
+    inputs, output = formula.split("->")
+    result, held, scopes = np.ones((), object), "", inputs.split(",")
+    for at, array in enumerate(arrays, 1):
+        joint, later = dict.fromkeys(held + scopes[at - 1]), output + "".join(scopes[at:])
+        kept = "".join([v for v in joint if v in later]) if at < len(arrays) else output
+        result = np.asarray(np.einsum(f"{held},{scopes[at - 1]}->{kept}", result, array), object)
+        held = kept
     return result
 
 
-def _pattern(scopes: Iterable[str]) -> Pattern:
-    """For each variable the place where it first occurs, with a 0 before each scope."""
-    text = "," + ",".join(scopes)
-    return tuple(map(text.find, text))
+def _fill(bucket: Mapping[Branch, str]) -> float:
+    """The edges that eliminating a variable adds. None counts as 1, so that chains halve."""
+    if len(bucket) == 2:
+        a, b = bucket
+        count = len(set(a.scope + b.scope))
+        fill = (count - len(a.scope)) * (count - len(b.scope)) or 1
+        # Aggregators over the same parents stay narrow only if their trees go from the leaves up.
+        return fill if a.below or b.below else fill**3
+    scopes = dict.fromkeys(bucket.values())
+    variables = "".join(dict.fromkeys("".join(scopes)))
+    return inf if len(variables) > _WIDEST else _unlinked(subscripts(scopes, "", variables)) or 1
 
 
 @lru_cache(1 << 12)
-def _axes(pattern: Pattern) -> list[list[int]]:
-    number = {first: at for at, first in enumerate(dict.fromkeys(pattern))}
-    return [[*map(number.__getitem__, scope)] for scope in split_at(pattern[1:], not_)]
-
-
-def _fill(scopes: Collection[str]) -> float:
-    """The edges that eliminating their common variable adds. None counts as 1, so chains halve."""
-    if len(scopes) == 2:
-        a, b = scopes
-        count = len(set(a + b))
-        return (count - len(a)) * (count - len(b)) or 1
-    if len(scopes) > _FEW and len(set("".join(scopes := set(scopes)))) > _WIDEST:
-        return inf
-    return _missing_edges(_pattern(scopes)) or 1
-
-
-@lru_cache(1 << 12)
-def _missing_edges(pattern: Pattern) -> int:
-    scopes = _axes(pattern)
-    linked = {pair for scope in scopes for pair in combinations(sorted(scope), 2)}
-    count = len({axis for scope in scopes for axis in scope})
-    return count * (count - 1) // 2 - len(linked)
+def _unlinked(formula: str) -> int:
+    """The pairs of a step's variables that share no input."""
+    near = adjacency(formula.removesuffix("->").split(","))
+    return sum([len(near) - len(own) for own in near.values()]) // 2

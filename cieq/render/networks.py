@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import MAX_EMAX, MIN_EMIN, Context
 from fractions import Fraction
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from cieq.numbers import fraction_text
@@ -43,6 +44,12 @@ def _fraction(value: Fraction, exact: bool) -> str:
     return fraction_text(value) if shown or (exact and value >= _SHORT) else ""
 
 
+@lru_cache(256)  # equal instances repeat long fractions, whose parts are quicker to hash
+def _cells(numerator: int, denominator: int, exact: bool) -> tuple[str, ...]:
+    p = Fraction(numerator, denominator)
+    return decimal(p), bar(p), _fraction(p, exact)
+
+
 def _assignments(evidence: Mapping[str, str]) -> str:
     return ", ".join(f"{name} = {state}" for name, state in evidence.items())
 
@@ -61,7 +68,7 @@ def _distribution(
 ) -> Section:
     condition = _assignments(evidence)
     condition = f" | {condition if len(condition) < 60 else 'evidence'}" if condition else ""
-    cells = [[*states, decimal(p), bar(p), _fraction(p, exact)] for states, p in rows]
+    cells = [[*states, *_cells(p.numerator, p.denominator, exact)] for states, p in rows]
     table = _table([*names, "probability", ""], cells)
     return Section(f"P({', '.join(names)}{condition})", [table])
 

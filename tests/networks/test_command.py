@@ -52,6 +52,9 @@ def test_traces_show_eliminations_or_messages(infer):
         (["--given", "Alarm=maybe"], "its states are yes, no"),
         (["--given", "Alarm"], "VARIABLE=STATE"),
         (["--given", "Alarm=yes", "--given", "Alarm=no"], "impossible"),
+        (["--given", "Alarm=yes,Burglary=no"], "repeat the option"),
+        (["Burglary", "Alarm=yes"], "write --given Alarm=yes"),
+        (["Burglary,Alarm"], "spaces between"),
         (["--system", "S"], "only O3PRM"),
     ],
 )

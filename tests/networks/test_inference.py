@@ -134,6 +134,27 @@ def test_junction_trees_have_the_running_intersection_property(random):
         assert not set(a) <= set(b)
 
 
+@settings(max_examples=25)
+@given(randoms)
+def test_copies_of_a_part_get_the_answers_of_ground_elimination(random):
+    part = random_bayesian(random, 5)
+    common = next(v for v in part.states if not part.parents[v])
+    nodes = {}
+    for k, v in itertools.product(range(60), part.states):
+        *parents, name = (u if u == common else f"{u}.{k}" for u in (*part.parents[v], v))
+        cells = part.tables[v].numerators.reshape(-1, len(part.states[v])).tolist()
+        rows = [[Fraction(cell, sum(row)) for cell in row] for row in cells]
+        nodes[name] = Node(name, part.states[v], parents, rows)
+    shared, ground = (BayesianNetwork(nodes.values(), structured=mode) for mode in (True, False))
+    evidence = random_evidence(random, ground)
+    assert shared.probability(evidence) == ground.probability(evidence)
+    if ground.probability(evidence):
+        assert shared.marginals(evidence) == ground.marginals(evidence)
+    else:
+        with pytest.raises(ImpossibleEvidence):
+            shared.marginals(evidence)
+
+
 def test_a_factor_can_be_a_nodes_table(burglary):
     nodes = [
         Node(v, burglary.states[v], burglary.parents[v][::-1], burglary.tables[v])
