@@ -1,7 +1,7 @@
 """Asking questions from Python. The commands do nothing that these functions cannot."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, overload
@@ -15,14 +15,9 @@ from cieq.kernel.statements import Question
 from cieq.kernel.witnesses import read_table
 from cieq.language.objects import NamedStatement, Statements, own_texts, statement_text
 from cieq.language.problem import Problem
-from cieq.language.reader import (
-    SemanticsLike,
-    is_problem_text,
-    make_problem,
-    parse_problems,
-    parse_semantics,
-    read_problems,
-)
+from cieq.language.reader import SemanticsLike, make_problem, parse_semantics
+from cieq.language.sources import has_problems, load_problems, only_problem
+from cieq.loading import is_network_file, load_dag, load_structure
 from cieq.result import Answer, Result
 
 Source = Problem | PathLike | Iterable[Problem | PathLike]
@@ -40,9 +35,11 @@ def implies(
     """Whether the premises imply the goal, with a checked proof or counter-example.
 
     Without `semantics`, independence signs are read as probabilistic and arrows as relational.
-    A premise may also be a graph, a network, pgmpy's independences, or a problem for all of its.
+    A premise may also be a graph, a network, pgmpy's independences, or a problem or its file.
     """
     stated: SemanticsLike = None
+    if has_problems(premises):
+        premises = parse(premises)
     if isinstance(premises, Problem):
         stated = premises.semantics
         variables = variables or premises.variables.names(
@@ -53,7 +50,7 @@ def implies(
         statement_text(goal),
         variables=variables,
         semantics=semantics or stated,
-        load_dag=_load_dag,
+        load_dag=load_dag,
     )
     if len(problem.goals[0].semantics) > 1:
         raise InputError("`implies` answers for one semantics", None, "ask once for each")
@@ -63,7 +60,7 @@ def implies(
 def statement(given: Statements, variables: str | Iterable[str] | None = None) -> NamedStatement:
     """One statement on its own, to show, to compare, or to use wherever its text would do."""
     text = statement_text(given)
-    read = partial(make_problem, variables=variables, load_dag=_load_dag)
+    read = partial(make_problem, variables=variables, load_dag=load_dag)
     try:
         return NamedStatement(read(text))
     except InputError:  # a graph can only be a premise, and an `or` only a goal
@@ -79,18 +76,16 @@ def check(
 
 def parse(source: Problem | PathLike, semantics: SemanticsLike = None) -> Problem:
     """The one problem of a file or a text."""
-    first, *others = problems(source, semantics)
-    if others:
-        message = f"one problem is needed, and there are {len(others) + 1}"
-        place = Place(first.file) if first.file else None
-        raise InputError(message, place, "keep one, or read them all with `cieq.problems`")
-    return first
+    return only_problem(problems(source, semantics))
 
 
 def problems(
     source: Source, semantics: SemanticsLike = None, *, need_goals: bool = False
 ) -> list[Problem]:
-    """Every problem of a file, a folder, a text, or a list of them. "-" is standard input."""
+    """Every problem of a file, a folder, a text, or a list of them. "-" is standard input.
+
+    A dagitty file or a network file is a problem whose one premise is its graph.
+    """
     if isinstance(source, Problem):
         return [source.under(parse_semantics(semantics))]
     if not isinstance(source, str | os.PathLike):
@@ -100,12 +95,13 @@ def problems(
             return [p for each in source for p in problems(each, semantics, need_goals=need_goals)]
         else:
             raise InputError(f"cannot read problems from {type(source).__name__} objects")
-    elif isinstance(source, str) and is_problem_text(source):
-        found = parse_problems(source, None, semantics, load_dag=_load_dag)
     elif source != "-" and os.path.isdir(source):
         return problems(_problem_files(Path(source)), semantics, need_goals=need_goals)
+    elif is_network_file(source) and os.path.exists(source):
+        graph = make_problem(load_structure(source), semantics=semantics)
+        found = [graph._replace(file=os.fspath(source))]
     else:
-        found = read_problems(source, semantics, load_dag=_load_dag)
+        found = load_problems(source, semantics, load_dag=load_dag)
     if need_goals and not any(problem.goals for problem in found):
         place = Place(found[0].file or "<text>", 1, 1)
         raise InputError("there is no goal here", place, "add a `query`, `prove` or `refute` line")
@@ -124,12 +120,6 @@ def _problem_files(folder: Path) -> list[Path]:
         hint = "name a file, or a folder of files that end in .cieq"
         raise InputError("there is no problem file in this folder", Place(str(folder)), hint)
     return paths
-
-
-def _load_dag(path: Path) -> Mapping[str, Sequence[str]]:
-    from cieq.loading import load_dag
-
-    return load_dag(path)
 
 
 def results(
@@ -181,17 +171,19 @@ def verify(source: Result | Json) -> str: ...
 @overload
 def verify(source: PathLike | list[Result] | list[Json]) -> list[str]: ...
 def verify(source: Result | Json | PathLike | list[Result] | list[Json]) -> str | list[str]:
-    """Re-check a result, a list of them or a results file with the kernel alone.
+    """Re-check a result, a list or a report of them, or a results file with the kernel alone.
 
     Returns the verdict, or the list of them. Raises Rejected when a certificate does not hold.
     """
-    if isinstance(source, Result):
+    if hasattr(source, "certificate") and hasattr(source, "to_json"):
         return verify(source.to_json())
+    if hasattr(source, "results"):
+        return [verify(result) for result in source.results]
     if isinstance(source, dict):
         return _accepted(_verification(source, None))
     if isinstance(source, str | os.PathLike):
         return [_accepted(verification) for verification in verifications(source)]
-    if not isinstance(source, Iterable):
+    if not isinstance(source, Iterable) or hasattr(source, "_fields"):
         raise InputError(f"cannot read results from {type(source).__name__} objects")
     return [verify(each) for each in source]
 

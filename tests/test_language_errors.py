@@ -52,6 +52,17 @@ REFUSED = [
     ('given dag "absent.txt"', "1:11: there is no file", "folder"),
     ("query graph { A -- B }", "1:7: a graph can only be a plain premise", "one by one"),
     ("given not dag { A <-> B }", "1:7: a dag with `<->` edges can only be", "one by one"),
+    (r"given A ⊥ B, \quad C ⊥ D", "1:14: expected a name after the comma", "a line of its own"),
+    ("variables A B C D\ngiven A ⊥ B & C ⊥ D", "2:13: expected the end", "a line of its own"),
+    ("given A -> B, B -> C", "1:17: this line has a second arrow", "a line of its own"),
+    ("given A => B", "1:9: expected `_||_`", "an FD as `A -> B`"),
+    (r"given X \perp_G Y", "1:14: an independence sign takes no subscript", "leave it out"),
+    ("given Y ⊥ A | S = 1", "1:17: expected the end", "all values"),
+    (r"given X_1, \dots, X_n ⊥ Y", "1:12: expected a name after the comma", "numbered ends"),
+    ("given X9, …, X1 ⊥ Y", "1:11: a range counts up", "list them"),
+    ("variables R(A, B, C)\ngiven A -> B", "2:7: A is not a variable", "declared as one name"),
+    ('variables "unit price", B\ngiven unit price -> B', "2:7: unit is not", '"unit price", in'),
+    ("A _||_ B", "1:1: a line starts with a keyword", "a premise with `given`"),
     ("given A\0", "1:8: this is not UTF-8 text", "UTF-8"),
 ]
 PAST_LIMITS = [

@@ -7,9 +7,8 @@ import click
 
 from cieq import api
 from cieq.cli import Exit
-from cieq.errors import InputError, Place, suggestion
 from cieq.kernel.obtainability import Obtainability
-from cieq.language import Problem
+from cieq.language.sources import only_problem
 from cieq.relations.obtaining import METHODS, obtain
 
 
@@ -29,18 +28,9 @@ def command(
     cieq obtain rows.csv studeny.cieq
     cieq obtain rows.csv studeny.cieq --json | cieq verify -
     """
-    obtained = obtain(rows, _chosen(path, name), by=by, timeout=timeout)
+    problem = only_problem(
+        api.problems(path if path == "-" else Path(path)), name, "with --problem"
+    )
+    obtained = obtain(rows, problem, by=by, timeout=timeout)
     click.echo(json.dumps(obtained.to_json()) if as_json else str(obtained))
     return Exit.UNKNOWN if obtained.verdict == Obtainability.UNKNOWN else Exit.OK
-
-
-def _chosen(path: str, name: str | None) -> Problem:
-    problems = api.problems(path if path == "-" else Path(path))
-    fitting = [problem for problem in problems if name in (None, problem.name)]
-    if len(fitting) == 1:
-        return fitting[0]
-    names = [problem.name for problem in problems if problem.name]
-    called = f" called '{name}'" if name else ""
-    message = f"one problem{called} is needed, and there are {len(fitting)}"
-    hint = suggestion(name or "", names) or f"choose with --problem: {', '.join(names[:10])}"
-    raise InputError(message, Place(path), hint if names else "leave out --problem")

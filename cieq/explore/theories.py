@@ -12,6 +12,7 @@ from cieq.kernel.statements import Graph, Join, Statement
 from cieq.language import Premise, Problem, make_problem, source
 from cieq.language.grammar import plain_parts
 from cieq.language.reader import SemanticsLike
+from cieq.loading import load_dag
 from cieq.networks.structure import markov_statements
 
 # One problem, its file or its text, or a list of premises. Goals are ignored.
@@ -22,7 +23,7 @@ MAX_SECONDS, LIMIT = 60.0, 500  # for a whole listing: its time, and its length
 def read_theory(theory: TheoryLike, semantics: SemanticsLike) -> Problem:
     if isinstance(theory, Problem | str | os.PathLike):
         return api.parse(theory, semantics)
-    return make_problem(theory, semantics=semantics)
+    return make_problem(theory, semantics=semantics, load_dag=load_dag)
 
 
 def as_premise(statement: Any, problem: Problem, line: int = 0) -> Premise:

@@ -9,8 +9,8 @@ from cieq.language.reader import (
     parse_problems,
     parse_semantics,
     parse_statement,
-    read_problems,
 )
+from cieq.language.sources import read_problems
 
 __all__ = [
     "Goal",

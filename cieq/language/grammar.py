@@ -26,6 +26,7 @@ from cieq.kernel.statements import (
 )
 from cieq.language.graphs import LoadDag, read_graph
 from cieq.language.names import DECLARE, Names
+from cieq.language.pasted import ONE_A_LINE
 from cieq.language.tokens import Cursor, Token
 
 _STARTS_SET = frozenset({"name", "quoted", "empty", "open"})
@@ -33,6 +34,8 @@ _ARROWS = ("arrow", "multi", "probabilistic multi")
 _PROBABILISTIC = frozenset(
     {"independent", "dependent", "probabilistic multi", "information", "entropy", "graph"}
 )
+SIGNS = _PROBABILISTIC | {*_ARROWS, "join", "bowtie"}  # every statement has one
+_SUBSCRIPT = re.compile(r"_(?:[{\\]|\w +[\w\\])")  # as in ⊥_G Y
 _FORMS = "statements look like `A _||_ B | C`, `A -> B`, `A ->> B | C` or `join(A, B; B, C)`"
 
 
@@ -145,6 +148,9 @@ class Parser:
         sign = cursor.next
         if sign.kind in ("independent", "dependent"):
             cursor.take()
+            if _SUBSCRIPT.match(cursor.source.text, sign.start + len(sign.text)):
+                hint = "leave it out; a `dag` premise or a `semantics` line gives the reading"
+                raise cursor.error("an independence sign takes no subscript", hint)
             sides = [left, self._set("the right side")]
             while sign.kind == "independent" and cursor.accept("independent"):
                 sides.append(self._set("another side"))
@@ -154,8 +160,11 @@ class Parser:
             hint = "write the arrow from left to right" if sign.kind == "back" else _FORMS
             raise cursor.expected("`_||_`, `->` or `->>`", hint)
         cursor.take()
+        start = cursor.at
         sides = [self._set("the right side")]
         if cursor.next.kind in _ARROWS:
+            if any(token.kind == "comma" for token in cursor.tokens[start : cursor.at]):
+                raise cursor.error("this line has a second arrow", ONE_A_LINE)
             hint = "write `dag { A -> B -> C }` for a Markov chain, or `A -> B` and `B -> C` on"
             raise cursor.error("a chain of arrows has two readings", f"{hint} two lines for FDs")
         if sign.kind == "arrow":

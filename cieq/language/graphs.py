@@ -12,10 +12,10 @@ from cieq.kernel.statements import Dag, Graph, members, union
 from cieq.language.names import Names, name_of, spell
 from cieq.language.tokens import MAX_BYTES, Cursor, Source, Token, tidy
 
-LoadDag = Callable[[Path], Mapping[str, Sequence[str]]]
+# Each node's parents, or None for a file that is not a network's.
+LoadDag = Callable[[Path], Mapping[str, Sequence[str]] | None]
 
 MAX_EDGES = 200_000
-NETWORK_SUFFIXES = (".bif", ".gz", ".xml", ".bifxml", ".xmlbif", ".uai", ".o3prm", ".toml")
 _EDGES = ("arrow", "back", "both", "edge")
 _NAMES = ("name", "quoted")
 
@@ -29,13 +29,11 @@ def read_graph(cursor: Cursor, names: Names, folder: Path, load_dag: LoadDag | N
         if not os.path.isfile(path):
             hint = "the path starts from the folder of the problem file"
             raise cursor.source.error(f"there is no file {spell(str(path))}", token, hint)
-        if path.suffix.lower() not in NETWORK_SUFFIXES:
+        parents = load_dag(path) if load_dag and reader.directed else None
+        if parents is None:
             reader.dagitty_file(path)
-        elif load_dag and reader.directed:
-            reader.network(load_dag(path), token)
         else:
-            hint = "name it after `dag`, in a problem read by `cieq.parse`"
-            raise cursor.source.error("a network file cannot be used here", token, hint)
+            reader.network(parents, token)
     else:
         reader.body()
     return reader.finish(cursor.source, keyword)

@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from cieq.errors import InputError, suggestion
 from cieq.kernel.data import MAX_VARIABLES
 from cieq.kernel.statements import Variables, union
+from cieq.language.pasted import printed
 from cieq.language.tokens import Source, Token, is_bare_name
 
 MAX_NAME = 200
@@ -18,6 +19,8 @@ _RESERVED = frozenset({"not", "or", "under", "dag", "graph", "join"})
 def name_of(token: Token) -> str:
     if token.kind != "quoted":
         return token.text
+    if token.text.startswith("\\"):  # \text{unit price}
+        return token.text[:-1].partition("{")[2].strip()
     return re.sub(
         r'\\(["\\])|\\u\{([0-9a-f]{1,5}|10[0-9a-f]{4})\}',
         lambda escape: escape[1] or chr(int(escape[2], 16)),
@@ -38,11 +41,17 @@ def quoted(name: str) -> str:
     return '"' + "".join(c if c.isprintable() else f"\\u{{{ord(c):x}}}" for c in escaped) + '"'
 
 
+def name_suggestion(word: str, known: Collection[str]) -> str:
+    """A hint that offers the name that a word is the start of, or else the nearest one."""
+    whole = (f"write {quoted(name)}, in quotes" for name in known if name.startswith(f"{word} "))
+    return next(whole, None) or suggestion(word, known)
+
+
 def typeset(name: str) -> str:
     """One key for spellings that look the same in print, such as X_1 and X_{1}."""
     if name.isascii() and name.isalnum():
         return name
-    name = re.sub("[′’]", "'", unicodedata.normalize("NFC", name))
+    name = re.sub("[′’]", "'", printed(unicodedata.normalize("NFC", name)))
     name = re.sub(r" ?([(){},=]) ?", r"\1", re.sub(r"\s", " ", name))
     return re.sub(r"([_^])\{(\w+|\*)\}", r"\1\2", name)
 
@@ -109,13 +118,18 @@ class Names:
         v = self._find(name)
         if v is None:
             if self.declared:
-                hint = suggestion(name[:MAX_NAME], self._exact) or "add it to the `variables` line"
+                hint = self._advice(name[:MAX_NAME])
                 raise source.error(f"{spell(name[:MAX_NAME])} is not a variable", token, hint)
             v = self._admit(name, source, token)
             self._unquoted[name] = source, token
         if certain:
             self._unquoted.pop(self.all[v], None)
         return v
+
+    def _advice(self, unknown: str) -> str:
+        if len(self.all) == 1 and set(unknown) < set(self.all[0]):  # R(A, B, C) or ABC
+            return f"{self.all[0]} is declared as one name; {DECLARE}"
+        return name_suggestion(unknown, self._exact) or "add it to the `variables` line"
 
     def mask(self, source: Source, token: Token) -> int:
         """The variables that a word stands for: one, or several declared ones run together."""

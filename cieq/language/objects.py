@@ -8,10 +8,11 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Any
 
 from cieq.errors import InputError
-from cieq.kernel.statements import Dag, Independence
+from cieq.kernel.statements import Independence
 from cieq.language.names import quoted, typeset
 from cieq.language.printing import portable, show
 from cieq.language.problem import Goal, Premise, Problem
+from cieq.language.tokens import statement_lines
 
 # A text, one of the objects that `statement_texts` knows, or a collection of them.
 Statements = Any
@@ -24,7 +25,8 @@ class NamedStatement:
 
     def __init__(self, problem: Problem) -> None:
         (item,) = problem.premises + problem.goals
-        self.problem, self.form, self.source = problem, item.statement, _portable(item, problem)
+        self.problem, self.form = problem, item.statement
+        self.source = problem.text_of(item, portable)
 
     def _key(self) -> Hashable:
         if not isinstance(self.form, Independence):
@@ -92,13 +94,13 @@ def own_texts(given: Any) -> list[str] | None:
     """The statements of one object, or None if it is of no kind that has any."""
     match given:
         case str():
-            return [given]
+            return statement_lines(given) if "\n" in given else [given]
         case NamedStatement():
             return [given.source]
         case Premise() | Goal():
             return [given.text]
         case Problem():
-            return [_portable(premise, given) for premise in given.premises]
+            return [given.text_of(premise, portable) for premise in given.premises]
     kinds = classes(given)
     if "cieq.Network" in kinds:
         return [portable(given.graph, given.vocabulary)]
@@ -107,12 +109,6 @@ def own_texts(given: Any) -> list[str] | None:
     if "pgmpy.Independencies" in kinds:
         return [_assertion(assertion) for assertion in given.get_assertions()]
     return [_assertion(given)] if "pgmpy.IndependenceAssertion" in kinds else None
-
-
-def _portable(item: Premise | Goal, problem: Problem) -> str:
-    if isinstance(item.statement, Dag) and item.statement.scope & problem.hidden:
-        return item.text  # a hidden cause has no name to write
-    return portable(item.statement, problem.variables, arrows=problem.arrows)
 
 
 def _graph(graph: Any, kinds: set[str]) -> str:

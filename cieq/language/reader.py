@@ -1,29 +1,27 @@
 """Problem files, and problems given as lists of statements."""
 
-import os
 import re
 import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from cieq import files
 from cieq.errors import InputError, Notice, suggestion
-from cieq.kernel.checker import Verdict
 from cieq.kernel.statements import Dag, Graph, Join, Semantics, Statement, Variables, union
 from cieq.language.grammar import Parser, is_probabilistic, plain_parts
 from cieq.language.graphs import LoadDag
 from cieq.language.names import Names, declared_names, spell
 from cieq.language.objects import Statements, statement_text, statement_texts
-from cieq.language.problem import Goal, Premise, Problem
+from cieq.language.problem import GOAL_KEYWORDS, Goal, Premise, Problem
 from cieq.language.tokens import KEYWORDS, MAX_BYTES, Cursor, Source, Token, tidy
 
 SemanticsLike = str | Iterable[str] | None
 
 MAX_STATEMENTS = 200_000  # in a file
 MAX_CELLS = 500_000_000  # a problem's statements times its variables, which bounds its memory
-_GOALS = {"query": None, "prove": Verdict.IMPLIED, "refute": Verdict.NOT_IMPLIED}
+_GOALS = {keyword: expected for expected, keyword in GOAL_KEYWORDS.items()}
 _KEYWORD = re.compile(r"(?:\s|#[^\n]*+)*+([^\W\d_]++|\S)(?: *:)?")
+_START = "start a premise with `given`, a goal with `query`, and a list of names with `variables`"
 _SEMANTICS = "choose from probabilistic, relational and positive"
 
 
@@ -36,21 +34,6 @@ class _Line(NamedTuple):
 
     def cursor(self) -> Cursor:
         return Cursor(self.source, self.start, whole=self.whole)
-
-
-def read_problems(
-    path: files.PathLike, semantics: SemanticsLike = None, *, load_dag: LoadDag | None = None
-) -> list[Problem]:
-    """The problems of a file, or of standard input for "-"."""
-    text = files.read_text(path, MAX_BYTES)
-    return parse_problems(text, files.file_label(path), semantics, load_dag=load_dag)
-
-
-def is_problem_text(text: str) -> bool:
-    """Whether a string is the text of problems, and not the name of a file."""
-    words = text.lower().split(maxsplit=1)
-    is_path = text.lower().endswith(".cieq") or os.path.exists(text)
-    return "\n" in text or (len(words) > 1 and words[0] in KEYWORDS and not is_path)
 
 
 def parse_problems(
@@ -124,8 +107,9 @@ def parse_semantics(semantics: SemanticsLike) -> tuple[Semantics, ...]:
     """The semantics named in a list, or in a text like "probabilistic,relational"."""
     if semantics is None:
         return ()
-    text = semantics if isinstance(semantics, str) else ",".join(map(str, semantics))
-    if not text and not isinstance(semantics, str):
+    listed = isinstance(semantics, Iterable) and not isinstance(semantics, str)
+    text = ",".join(map(str, semantics)) if listed else str(semantics)
+    if listed and not text:
         return ()
     return _semantics(Cursor(Source("<semantics>", text), whole=True))
 
@@ -146,7 +130,7 @@ def _lines(source: Source) -> Iterator[_Line]:
     while match := _KEYWORD.match(text, at):
         keyword, token = match[1].lower(), Token("name", match[1], match.start(1))
         if keyword not in KEYWORDS:
-            hint = suggestion(keyword[:40], KEYWORDS) or f"use one of {', '.join(KEYWORDS)}"
+            hint = suggestion(keyword[:40], KEYWORDS) or _START
             raise source.error(f"a line starts with a keyword, not {match[1][:40]!r}", token, hint)
         if (statements := statements + 1) > MAX_STATEMENTS:
             message = f"a file has at most {MAX_STATEMENTS:,} statements"

@@ -5,23 +5,20 @@ import unicodedata
 from typing import NamedTuple
 
 from cieq.errors import InputError, Place
+from cieq.language import pasted
 
 MAX_BYTES = 16 << 20
 MAX_NESTING = 32
 MAX_TOKENS = 1_000_000  # in one statement
+MAX_RANGE = 1_000  # names in X1, …, X9
 KEYWORDS = ("problem", "variables", "semantics", "given", "query", "prove", "refute")
 
-GREEK = (
-    "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi"
-    " pi rho sigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma"
-    " Upsilon Phi Psi Omega"
-)
-_DECORATIONS = "mathbf|mathcal|boldsymbol|bm|bar|overline|hat|tilde|vec"
 # Accents and vowel signs belong to their letter. U+0338 is left out: it strikes a sign through.
 _LETTER = r"[^\W_]|_(?!\|[|_\s])|[\u0300-\u0337\u0591-\u05c7\u064b-\u065f\u0900-\u0eff]"
 _INSIDE = r"[\w=,'*+. ]|′|’|-(?![->])"
 _NAME = (
-    rf"(?:{_LETTER}|\\(?:{GREEK.replace(' ', '|')})(?![A-Za-z])|\\(?:{_DECORATIONS})\{{\w++\}})"
+    rf"(?:{_LETTER}|{pasted.GREEK_COMMAND}"
+    rf"|{pasted.DECORATION}(?:\{{\\?\w++\}}| ++[^\W_])|{pasted.WORDS}\{{\w++\}}(?=[_^(]))"
     r"(?:[_^]\{(?:[^{}\n#]|\{[^{}\n#]*+\})++\}"  # Y^{a=1}
     rf"|{_LETTER}|'|′|’|\.(?=\w)|\^[\w*]|\*(?![^\W_])"
     rf"|\((?:{_INSIDE}|\((?:{_INSIDE})++\))++\))*+"  # Y(a, M(b))
@@ -36,22 +33,26 @@ _PATTERNS = {
     "join": r"(?ai:join)(?=[ \t]*+[(\[])",
     "graph": r'(?ai:dag|graph)(?=[ \t]*+[{"“]| ++\w++ *+\{)',
     "name": _NAME,
-    "quoted": r'"(?:[^"\\\n]|\\.)*+"|“[^”\n]*+”',
+    "quoted": r'"(?:[^"\\\n]|\\.)*+"|“[^”\n]*+”|' + pasted.WORDS + r"\{[^{}\\\n]++\}",
     "unclosed": r'["“].*+',
     "newline": r"(?:#.*+)?\n",
     "end": r"(?:#.*+)?\Z",
-    "sign": r"_\|++_*+|\|\|++_*+|[-−–]>>?|<->?|--|\$\$|\\[A-Za-z]++|\\?.",
+    "layout": pasted.LAYOUT,
+    "perp": pasted.BRACED_PERP,
+    "sign": r"_\|++_*+|\|\|++_*+|(?:--|[-−–])>>?|=>|<->?|--|\$\$|\.\.\.|\\[A-Za-z]++|\\?.",
 }
 _TOKEN = re.compile(r"[^\S\n]*+(?:" + "|".join(f"({p})" for p in _PATTERNS.values()) + ")")
 _KIND = ["", *_PATTERNS]
 _SPELLINGS = {
     "comma": r", ∪ \cup",
-    "independent": r"_||_ _|_ ⫫ ╨ ∐ \indep \independent \ind \ci \CI \Perp \upmodels \Vbar",
+    "independent": r"_||_ _|_ ⫫ ╨ ∐ \indep \independent \ind \ci \CI \Perp \upmodels \Vbar"
+    r" \amalg \coprod \indp \bigCI",
+    "dependent": r"\nperp \nindep \notindep \nVbar",
     "perp": r"⊥ ⟂ \perp \bot",
-    "stroke": "\u0338 \\not",
-    "bar": r"| ∣ │ \mid \vert",
-    "arrow": r"-> −> –> → ⟶ \to \rightarrow \longrightarrow",
-    "multi": r"->> −>> –>> ↠ \twoheadrightarrow",
+    "stroke": "\u0338 \\not \\centernot",
+    "bar": r"| ∣ │ \mid \vert \given",
+    "arrow": r"-> --> −> –> → ⟶ \to \rightarrow \longrightarrow",
+    "multi": r"->> -->> −>> –>> ↠ \twoheadrightarrow",
     "double arrow": r"⇒ \Rightarrow",
     "both": r"<-> ↔ \leftrightarrow",
     "back": r"<- ← \leftarrow \gets",
@@ -65,9 +66,9 @@ _SPELLINGS = {
     "dollar": "$ $$",
     "semicolon": ";",
     "equals": "=",
-    "space": r"\! \, \; \: \left \right \quad \big",
+    "dots": r"… ⋯ ... \dots \ldots \cdots",
 }
-_SIGNS = {"\\ ": "space"} | {s: kind for kind, signs in _SPELLINGS.items() for s in signs.split()}
+_SIGNS = {s: kind for kind, signs in _SPELLINGS.items() for s in signs.split()}
 # Signs that are written as two, such as ⊥⊥ and →→.
 _PAIRS = {
     ("independent", "perp"): "independent",
@@ -80,6 +81,7 @@ _PAIRS = {
 }
 # A keyword and then a name, which shows that the line above was left unfinished.
 _NEW_LINE = re.compile(rf"(?ai)[ \t]*+(?:{'|'.join(KEYWORDS)}) ++(?u:[\w\"])")
+_ENDS = re.compile(r"([^\d{\n]+)(\{?)(0|[1-9][0-9]{0,8})\}?\n\1(\{?)([1-9][0-9]{0,8})\}?")
 _CLOSER = {"(": ")", "[": "]", "{": "}", "⟨": "⟩", "$": "$"}
 
 
@@ -93,6 +95,16 @@ def tidy(text: str) -> str:
     """The text with plain line ends and spaces, whatever editor or web page it came from."""
     text = unicodedata.normalize("NFC", re.sub("[\xad\u200b\u200e\u200f\u2060\ufeff]", "", text))
     return re.sub(r"[^\S\n\t ]", " ", re.sub("\r\n?|[\x85\u2028\u2029]", "\n", text))
+
+
+def statement_lines(text: str) -> list[str]:
+    """The statements of a text that may have one on each line."""
+    source, at, found = Source("<text>", tidy(text)), 0, []
+    while at < len(source.text):
+        cursor = Cursor(source, at)
+        found += [source.text[at : cursor.end].rstrip()] * (cursor.next.kind != "end")
+        at = cursor.end
+    return found
 
 
 def is_bare_name(text: str) -> bool:
@@ -114,16 +126,29 @@ class Source(NamedTuple):
         return InputError(message, place, hint)
 
 
+def _range(source: Source, *run: Token) -> list[Token]:
+    """What the dots of `X1, …, X9` stand for. Other dots stay, for the parser to refuse."""
+    first, comma, dots, _, last = run
+    ends = _ENDS.fullmatch(f"{first.text}\n{last.text}")
+    if not ends or [token.kind for token in run] != ["name", "comma", "dots", "comma", "name"]:
+        return [dots]
+    stem, low, brace, high = ends[1], int(ends[3]), ends[2] or ends[4], int(ends[5])
+    if not 1 < high - low < MAX_RANGE:
+        raise source.error(f"a range counts up through 3 to {MAX_RANGE:,} names", dots, "list them")
+    names = (f"{stem}{{{k}}}" if brace and k > 9 else f"{stem}{k}" for k in range(low + 1, high))
+    return [token for name in names for token in (Token("name", name, dots.start), comma)][:-1]
+
+
 def _tokens(source: Source, start: int, whole: bool) -> tuple[list[Token], int]:
     tokens, last, braces, maths = list[Token](), Token("", "", start), 0, False
     for match in _TOKEN.finditer(source.text, start):
         group = match.lastindex or 0
         kind, text, at = _KIND[group], match[group], match.start(group)
-        if kind == "sign":
-            kind = _SIGNS.get(text, "other")
+        if kind == "layout":
+            continue
+        if kind in ("sign", "perp"):
+            kind = _SIGNS.get(text, "other") if kind == "sign" else kind
             braces += (text == "{") - (text == "}")
-            if kind == "space":
-                continue
             if (last.kind, kind) in _PAIRS and len(last.text) < 40:
                 kind, at = _PAIRS[last.kind, kind], tokens.pop().start
                 text = source.text[at : match.end()]
@@ -139,6 +164,8 @@ def _tokens(source: Source, start: int, whole: bool) -> tuple[list[Token], int]:
         elif kind == "end":
             break
         tokens.append(last := Token(kind, text, at))
+        if len(tokens) > 4 and tokens[-3].kind == "dots":
+            tokens[-3:-2] = _range(source, *tokens[-5:])
         if len(tokens) > MAX_TOKENS:
             message = f"a statement has at most {MAX_TOKENS:,} names and signs"
             raise source.error(message, tokens[0], "split it")
@@ -203,4 +230,5 @@ class Cursor:
         if token.kind == "unclosed":
             return self.error("this quotation mark is never closed", "close it on the same line")
         found = f"'{token.text[:40]}'" if token.text.isprintable() else ascii(token.text[:40])
+        hint = pasted.ADVICE.get(token.text, hint)
         return self.error(f"expected {what}, found {found if token.text else 'nothing'}", hint)

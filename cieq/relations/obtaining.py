@@ -7,15 +7,15 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from time import perf_counter
-from typing import Any
+from typing import Any, cast
 
 from cieq.errors import InputError, InternalError, Notice, Place, Rejected, Undecided, suggestion
 from cieq.files import PathLike
 from cieq.kernel.data import FORMAT, Json, write_statement
 from cieq.kernel.obtainability import Obtainability, check_obtain
 from cieq.kernel.statements import Independence
-from cieq.language import Problem, make_problem, parse_problems, read_problems
-from cieq.language.reader import is_problem_text
+from cieq.language import Problem, make_problem
+from cieq.language.sources import has_problems, load_problems, only_problem
 from cieq.relations.obstacles import Obstacles
 from cieq.relations.relation import ProbabilisticRelation, Relation
 from cieq.relations.satisfaction import refuse_joins
@@ -116,16 +116,9 @@ def obtain(
 
 def resolved(source: Premises) -> Problem | Iterable[str]:
     """The only problem of a file or a text. Statements stay as they are."""
-    if not isinstance(source, str | os.PathLike):
-        return source
-    text = isinstance(source, str) and is_problem_text(source)
-    if isinstance(source, str) and not (text or source.endswith(".cieq") or os.path.exists(source)):
-        return [source]
-    first, *others = parse_problems(str(source)) if text else read_problems(source)
-    if others:
-        message = f"one problem is needed, and there are {len(others) + 1}"
-        raise InputError(message, Place(first.file or "<text>"), "pick one from `cieq.problems`")
-    return first
+    if isinstance(source, str | os.PathLike) and has_problems(source):
+        return only_problem(load_problems(source))
+    return cast(Problem | Iterable[str], source)
 
 
 def as_relation(given: Any, problem: object = None) -> Relation:

@@ -1,7 +1,6 @@
 """`cieq.draw`: the picture of a graph, wherever the graph comes from."""
 
 import os
-import re
 from pathlib import PurePath
 from typing import Any
 
@@ -10,17 +9,15 @@ from cieq.errors import InputError, Place
 from cieq.kernel.separation import open_walk
 from cieq.kernel.statements import Dag, Graph, Independence, Variables
 from cieq.language import Premise, Problem, make_problem, parse_statement
-from cieq.language.graphs import NETWORK_SUFFIXES
-from cieq.language.names import quoted
 from cieq.language.objects import classes
-from cieq.language.tokens import MAX_BYTES
+from cieq.language.sources import only_problem
+from cieq.loading import is_network_file, load_structure
 from cieq.render import pictures
 from cieq.render.document import Picture
 from cieq.render.graphs import graph_picture, graphs_of, side_by_side, tree_picture
 from cieq.result import Result
 
 _IMAGES, _TEXTS = (".svg", ".png", ".pdf"), (".dot", ".gv")
-_GRAPH = re.compile(r"(?:\s|#[^\n]*+)*+(?:strict\s+)?(dag|digraph|graph)\b[^{\n]*+\s*+\{", re.I)
 
 
 class Drawing:
@@ -106,17 +103,9 @@ def _problems(source: Any) -> list[Problem]:
         return [source if isinstance(source, Problem) else source.problem]
     if "cieq.Network" in classes(source):
         return [_holding(source.graph, source.vocabulary)]
-    if not isinstance(source, str | os.PathLike) or _GRAPH.match(str(source)):
-        return [make_problem(source)]
-    file = os.fspath(source)
-    if file.lower().endswith(NETWORK_SUFFIXES):
-        from cieq.loading import load_network
-
-        return _problems(load_network(file))
-    if os.path.isfile(file) and (start := _GRAPH.match(files.read_text(file, MAX_BYTES))):
-        keyword = "graph" if start[1].lower() == "graph" else "dag"
-        return [make_problem([f"{keyword} {quoted(file)}"])]
-    return api.problems(source)
+    if isinstance(source, str | os.PathLike) and is_network_file(source):
+        return _problems(load_structure(source))
+    return api.problems(source) if isinstance(source, str | os.PathLike) else [make_problem(source)]
 
 
 def _holding(graph: Dag | Graph, variables: Variables) -> Problem:
@@ -129,12 +118,4 @@ def _choose(problems: list[Problem], name: str | None) -> Problem:
     if not drawable:
         hint = "add a premise such as `given dag { A -> B }` or `given graph { A -- B }`"
         raise InputError("there is no graph to draw", place, hint)
-    chosen = [problem for problem in drawable if name in (None, problem.name)]
-    if len(chosen) == 1:
-        return chosen[0]
-    names = ", ".join(problem.name for problem in drawable[:12] if problem.name)
-    message = (
-        f"{len(chosen)} problems have a graph" if chosen else f"no problem '{name}' has a graph"
-    )
-    hint = f"pick one with --problem: {names}{', …' * (len(drawable) > 12)}"
-    raise InputError(message, place, hint if names else "leave --problem out")
+    return only_problem(drawable, name, "with --problem")

@@ -1,11 +1,12 @@
 """Documents as HTML, in one file that needs no script, font or network."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from html import escape
 
 from cieq.errors import Notice
+from cieq.language.pasted import DECORATIONS
 from cieq.render import pictures
 from cieq.render.document import (
     Bar,
@@ -84,15 +85,19 @@ def fragment(blocks: Iterable[Block]) -> str:
     return f'<div class="cieq"><style>{STYLE}</style>\n{write(blocks, depth=3)}\n</div>'
 
 
-def _math(math: str) -> str:
-    def typeset() -> Iterable[str]:
-        for kind, text, lower, upper in pieces(math):
-            yield f"<i>{escape(text)}</i>" if kind == "name" else escape(text)
-            yield f"<sub>{escape(lower)}</sub>" if lower else ""
-            yield f"<sup>{escape(upper)}</sup>" if upper else ""
+def _typeset(math: str) -> Iterator[str]:
+    for kind, text, lower, upper, decoration in pieces(math):
+        mark = DECORATIONS.get(decoration, "")
+        tag = "b" if decoration and not mark else "i"
+        yield f"<{tag}>{escape(text)}{mark}</{tag}>" if kind == "name" else escape(text)
+        for tag, script in (("sub", lower), ("sup", upper)):
+            inner = "".join(_typeset(script)) if "\\" in script else escape(script)
+            yield f"<{tag}>{inner}</{tag}>" if script else ""
 
+
+def _math(math: str) -> str:
     # In most browsers' fonts, ↠ is hard to tell from →.
-    return _element("span", "math", "".join(typeset()).replace(" ↠ ", " →\u2060→ "))
+    return _element("span", "math", "".join(_typeset(math)).replace(" ↠ ", " →\u2060→ "))
 
 
 def _inline(text: Text) -> str:

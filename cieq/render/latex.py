@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Iterator
 
-from cieq.language.tokens import GREEK
+from cieq.language.pasted import GREEK
 from cieq.render.document import (
     Block,
     Formula,
@@ -113,8 +113,10 @@ def _escaped(text: str) -> str:
 
 def _math(math: str) -> str:
     def typeset() -> Iterator[str]:
-        for kind, text, lower, upper in pieces(math):
-            if kind == "sign" and text in _SIGNS:
+        for kind, text, lower, upper, decoration in pieces(math):
+            if decoration:  # \bm needs a package of its own
+                yield rf"\{decoration.replace('bm', 'boldsymbol')}{{{_math(text)}}}"
+            elif kind == "sign" and text in _SIGNS:
                 yield _SIGNS[text] + " " * _SIGNS[text][-1].isalpha()
             elif text.isascii() and (text.isdigit() or (text.isalpha() and len(text) == 1)):
                 yield text

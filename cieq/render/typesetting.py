@@ -1,19 +1,19 @@
 """Mathematics cut into the pieces that LaTeX and HTML set differently."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cieq.language.tokens import GREEK
+from cieq.language.pasted import DECORATION, GREEK_COMMAND, greek
 
 _WORDS = frozenset(
     {"not", "or", "and", "xor", "mod", "join", "dag", "graph", "Ing", "min", "max", "noise"}
 )
-_SCRIPT = r"\{[^{}]*\}|[^\W_]+|\*"
+_SCRIPT = r"\{(?:[^{}]|\{[^{}]*\})*\}|[^\W_]+|\*"
 _PIECE = re.compile(
     r'(?P<quoted>"(?:[^"\\]|\\.)*")'
-    rf"|(?P<letter>[^\W\d_]|[0-9]++(?=\^)|\\(?:{'|'.join(GREEK.split())}))"
+    rf"|(?:(?P<decoration>{DECORATION})(?:(?P<brace>\{{)| +))?"
+    rf"(?P<letter>[^\W\d_]|[0-9]++(?=\^)|{GREEK_COMMAND})(?(brace)\}})"
     rf"(?:(?P<digits>[0-9]+)|_(?P<lower>{_SCRIPT}))?(?:\^(?P<upper>{_SCRIPT}))?(?![\w.]\w|\w)"
     r"|(?P<word>\w(?:[\w\u0300-\u036f]|\.\w)*)|(?P<sign>--|.)"
 )
@@ -24,6 +24,7 @@ class Piece(NamedTuple):
     text: str
     lower: str = ""
     upper: str = ""
+    decoration: str = ""  # LaTeX's name for it, such as "bar"
 
 
 def pieces(math: str) -> Iterator[Piece]:
@@ -33,9 +34,10 @@ def pieces(math: str) -> Iterator[Piece]:
             lower, upper = match["digits"] or match["lower"] or "", match["upper"] or ""
             yield Piece(
                 "upright" if letter.isdigit() else "name",
-                _greek(letter),
-                lower.strip("{}"),
-                upper.strip("{}"),
+                greek(letter) if letter.startswith("\\") else letter,
+                _unbraced(lower),
+                _unbraced(upper),
+                (match["decoration"] or "")[1:],
             )
         elif match["sign"]:
             yield Piece("sign", match[0])
@@ -44,9 +46,5 @@ def pieces(math: str) -> Iterator[Piece]:
             yield Piece("upright" if upright else "name", match[0])
 
 
-def _greek(letter: str) -> str:
-    if not letter.startswith("\\"):
-        return letter
-    name = letter[1:].removeprefix("var")
-    case = "CAPITAL" if name[0].isupper() else "SMALL"
-    return unicodedata.lookup(f"GREEK {case} LETTER {name.upper().replace('LAMBDA', 'LAMDA')}")
+def _unbraced(script: str) -> str:
+    return script[1:-1] if script.startswith("{") else script
