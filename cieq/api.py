@@ -207,7 +207,7 @@ def _verification(record: Json, place: Place | None) -> Verification:
     try:
         question, relation, stated = _claim(record)
     except (Rejected, TypeError, RecursionError) as error:
-        hint = "save the output of `cieq check --json` as it is"
+        hint = "give the output of `check --json`, `obtain --json` or `--certificates` as it is"
         raise InputError(f"the result is malformed: {error!s:.200}", place, hint) from None
     try:
         if stated == Verdict.UNKNOWN:

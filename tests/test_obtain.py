@@ -3,6 +3,7 @@
 import json
 import subprocess
 from copy import deepcopy
+from fractions import Fraction
 from itertools import product
 from pathlib import Path
 from time import perf_counter
@@ -328,3 +329,13 @@ def test_the_theorem_10_command(run):
     assert outcome.exit_code == 0
     assert outcome.stdout.count("NOT OBTAINABLE") == 2
     assert run("theorem10", STUDENY, "--timeout", "0").exit_code == 2
+
+
+def test_theorem10_as_json(run, tmp_path):
+    saved = tmp_path / "saved.jsonl"
+    lines = run("theorem10", STUDENY, "--json", "--certificates", saved).stdout.splitlines()
+    record = json.loads(lines[-1])
+    assert (record["outcome"], record["relational"]["verdict"]) == ("applies", "not-implied")
+    assert cieq.verify(record["by_polynomial"]) == "not-obtainable"
+    assert sum(map(Fraction, record["distribution"]["weights"])) == 1
+    assert cieq.verify(saved)[-4:] == ["implied", "not-implied", *["not-obtainable"] * 2]

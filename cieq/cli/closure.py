@@ -6,7 +6,9 @@ import click
 
 from cieq import api
 from cieq.cli import Exit
-from cieq.cli.theories import limit_options, refuse_overwriting, save, shared_options, show
+from cieq.cli.options import refuse_overwriting
+from cieq.cli.output import Output, save_certificates
+from cieq.cli.theories import limit_options, shared_options
 from cieq.explore import closure
 from cieq.render.theories import closure_blocks
 
@@ -20,6 +22,7 @@ def command(
     semantics: tuple[str, ...],
     proofs: bool,
     certificates: str | None,
+    output_format: str | None,
     as_json: bool,
     **limits: Any,
 ) -> Exit:
@@ -30,8 +33,9 @@ def command(
     """
     refuse_overwriting(certificates, [path])
     found = []
-    for problem in api.problems(path, semantics):
-        found.append(report := closure(problem, **limits))
-        show(report.to_json, closure_blocks(report, proofs=proofs), as_json, len(found) == 1)
-    save(certificates, [result for report in found for result in report.results])
+    with Output(output_format, as_json) as output:
+        for problem in api.problems(path, semantics):
+            found.append(report := closure(problem, **limits))
+            output.show(report, closure_blocks(report, proofs=proofs))
+    save_certificates(certificates, [result for report in found for result in report.results])
     return Exit.OK if all(report.complete for report in found) else Exit.UNKNOWN

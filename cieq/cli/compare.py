@@ -3,7 +3,9 @@
 import click
 
 from cieq.cli import Exit
-from cieq.cli.theories import refuse_overwriting, save, shared_options, show
+from cieq.cli.options import refuse_overwriting
+from cieq.cli.output import Output, save_certificates
+from cieq.cli.theories import shared_options
 from cieq.explore import compare
 from cieq.render.theories import comparison_blocks
 
@@ -19,6 +21,7 @@ def command(
     timeout: float,
     proofs: bool,
     certificates: str | None,
+    output_format: str | None,
     as_json: bool,
 ) -> Exit:
     """Tell whether the premises of two files say the same, with a witness where they do not.
@@ -27,7 +30,8 @@ def command(
     cieq compare old.cieq new.cieq
     """
     refuse_overwriting(certificates, [first, second])
-    report = compare(first, second, semantics, timeout=timeout)
-    show(report.to_json, comparison_blocks(report, proofs=proofs), as_json)
-    save(certificates, report.results)
+    with Output(output_format, as_json) as output:
+        report = compare(first, second, semantics, timeout=timeout)
+        output.show(report, comparison_blocks(report, proofs=proofs))
+    save_certificates(certificates, report.results)
     return {True: Exit.OK, False: Exit.FAILED, None: Exit.UNKNOWN}[report.equivalent]

@@ -6,7 +6,9 @@ import click
 
 from cieq import api, files
 from cieq.cli import Exit
-from cieq.cli.theories import refuse_overwriting, save, shared_options, show
+from cieq.cli.options import refuse_overwriting
+from cieq.cli.output import Output, save_certificates
+from cieq.cli.theories import shared_options
 from cieq.explore import cover
 from cieq.render.theories import cover_blocks
 
@@ -16,14 +18,15 @@ from cieq.render.theories import cover_blocks
 @click.option(
     "--canonical", is_flag=True, help="Also split the FDs, and drop spare variables on their left."
 )
-@click.option("-o", "--output", metavar="FILE", help="Write the cover as a problem file.")
+@click.option("--output", "-o", "target", metavar="FILE", help="Write the cover as a problem file.")
 @shared_options
 def command(
     path: str,
-    output: str | None,
+    target: str | None,
     semantics: tuple[str, ...],
     proofs: bool,
     certificates: str | None,
+    output_format: str | None,
     as_json: bool,
     **options: Any,
 ) -> Exit:
@@ -32,13 +35,14 @@ def command(
     \b
     cieq cover schema.cieq -o smaller.cieq
     """
-    refuse_overwriting(certificates, [path, output])
-    refuse_overwriting(output, [path])
+    refuse_overwriting(certificates, [path, target])
+    refuse_overwriting(target, [path])
     found = []
-    for problem in api.problems(path, semantics):
-        found.append(report := cover(problem, **options))
-        show(report.to_json, cover_blocks(report, proofs=proofs), as_json, len(found) == 1)
-    if output is not None:
-        files.write(output, "\n".join(report.source() for report in found))
-    save(certificates, [result for report in found for result in report.results])
+    with Output(output_format, as_json) as output:
+        for problem in api.problems(path, semantics):
+            found.append(report := cover(problem, **options))
+            output.show(report, cover_blocks(report, proofs=proofs))
+    if target is not None:
+        files.write(target, "\n".join(report.source() for report in found))
+    save_certificates(certificates, [result for report in found for result in report.results])
     return Exit.OK if all(report.complete for report in found) else Exit.UNKNOWN

@@ -8,7 +8,9 @@ from click.core import ParameterSource
 
 from cieq import api
 from cieq.cli import Exit
-from cieq.cli.theories import limit_options, refuse_overwriting, save, shared_options, show
+from cieq.cli.options import refuse_overwriting
+from cieq.cli.output import Output, save_certificates
+from cieq.cli.theories import limit_options, shared_options
 from cieq.errors import Notice
 from cieq.explore.designs import MAX_ROWS, design
 from cieq.explore.normal_forms import FORMS
@@ -44,6 +46,7 @@ def command(
     semantics: tuple[str, ...],
     proofs: bool,
     certificates: str | None,
+    output_format: str | None,
     as_json: bool,
     **options: Any,
 ) -> Exit:
@@ -58,12 +61,15 @@ def command(
     """
     refuse_overwriting(certificates, [path])
     found = []
-    for problem in api.problems(path, semantics):
-        _notice_unused(problem)
-        for reading in problem.semantics:
-            found.append(report := design(problem, reading, **options))
-            show(report.to_json, design_blocks(report, proofs=proofs), as_json, len(found) == 1)
-    save(certificates, [result for report in found for result in report.evidence.results])
+    with Output(output_format, as_json) as output:
+        for problem in api.problems(path, semantics):
+            _notice_unused(problem)
+            for reading in problem.semantics:
+                found.append(report := design(problem, reading, **options))
+                output.show(report, design_blocks(report, proofs=proofs))
+    save_certificates(
+        certificates, [result for report in found for result in report.evidence.results]
+    )
     return Exit.OK if all(report.evidence.complete for report in found) else Exit.UNKNOWN
 
 

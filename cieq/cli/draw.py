@@ -3,10 +3,11 @@
 import click
 
 from cieq.cli import Exit
+from cieq.cli.options import problem_option, refuse_overwriting
 from cieq.render.drawing import draw
 
 
-@click.command()
+@click.command(epilog="Exit codes: 0 drawn, 2 bad input.")
 @click.argument("file")
 @click.option(
     "--output",
@@ -19,7 +20,7 @@ from cieq.render.drawing import draw
 )
 @click.option("--moral", is_flag=True, help="Draw a DAG's moral graph.")
 @click.option("--junction-tree", is_flag=True, help="Draw a network's junction tree.")
-@click.option("--problem", metavar="NAME", help="Which problem of the file.")
+@problem_option
 def command(
     file: str,
     output: str | None,
@@ -34,6 +35,7 @@ def command(
     cieq draw alarm.bif -o alarm.svg
     cieq draw study.cieq --statement 'Smoking _||_ Cancer | Tar' -o path.pdf
     """
+    refuse_overwriting(output, [file])
     source: object = file
     if junction_tree:
         from cieq.loading import load_network

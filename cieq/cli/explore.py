@@ -1,6 +1,5 @@
 """`cieq explore`: classify the structures on a few variables."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -8,20 +7,18 @@ import click
 
 from cieq import files
 from cieq.cli import Exit
+from cieq.cli.options import jobs_option, json_option, refuse_overwriting, semantics_option
+from cieq.cli.output import Output
 from cieq.cli.progress import Progress
 from cieq.errors import InputError, Place
 from cieq.explore.exploration import atlas
 from cieq.explore.export import make_folder
+from cieq.render.atlas import atlas_blocks
 
 
 @click.command(epilog="Exit codes: 0 all decided, 2 bad input, 3 a structure is undecided.")
 @click.option("--variables", type=int, required=True, metavar="N", help="From 2 to 6.")
-@click.option(
-    "--semantics",
-    multiple=True,
-    metavar="S[,S]",
-    help="probabilistic, relational or positive.  [default: probabilistic,relational]",
-)
+@semantics_option("the ones to classify in.  [default: probabilistic,relational]")
 @click.option(
     "--max-premises",
     type=int,
@@ -44,13 +41,13 @@ from cieq.explore.export import make_folder
 @click.option(
     "--results", metavar="FILE", help="Append each answer to this file, and go on from what it has."
 )
-@click.option("--jobs", type=int, default=1, metavar="N", help="Work on N local processes.")
+@jobs_option("Work on N local processes.")
 @click.option("--scheduler", metavar="ADDRESS", help="Work on the cluster of this Dask scheduler.")
 @click.option(
-    "-o", "--output", metavar="FOLDER", help="Write problem files, witnesses and structures here."
+    "--output", "-o", metavar="FOLDER", help="Write problem files, witnesses and structures here."
 )
 @click.option("--html", metavar="FILE", help="Write the atlas as one offline page.")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@json_option
 def command(output: str | None, html: str | None, as_json: bool, **options: Any) -> Exit:
     """Enumerate the independence structures up to renaming, and classify each in each semantics.
 
@@ -62,7 +59,8 @@ def command(output: str | None, html: str | None, as_json: bool, **options: Any)
     if output is not None:
         make_folder(output)
     if html is not None:
-        _check_page(Path(html), options["results"])
+        _check_page(Path(html))
+        refuse_overwriting(html, [options["results"]])
     with Progress(1) as progress:
 
         def watch(done: int, total: int) -> None:
@@ -73,16 +71,12 @@ def command(output: str | None, html: str | None, as_json: bool, **options: Any)
         found.save(output)
     if html is not None:
         files.write(html, found.html())
-    click.echo(json.dumps(found.to_json()) if as_json else str(found))
+    Output(None, as_json).show(found, atlas_blocks(found))
     return Exit.UNKNOWN if any(count.undecided for count in found.counts.values()) else Exit.OK
 
 
-def _check_page(page: Path, results: str | None) -> None:
+def _check_page(page: Path) -> None:
     if page.is_dir() or not page.parent.is_dir():
         raise InputError(
             "cannot write a page here", Place(str(page)), "name a file in a folder that exists"
-        )
-    if results is not None and page.resolve() == Path(results).resolve():
-        raise InputError(
-            "the page would replace the results", Place(str(page)), "name another file"
         )

@@ -1,23 +1,26 @@
 """`cieq frequency`: the exact frequency of a conjunction over linked tables."""
 
-import json
-
 import click
 
 from cieq.cli import Exit
 from cieq.cli.holds import memory_option
+from cieq.cli.options import exact_option, json_option
+from cieq.cli.output import Output
 from cieq.models.frequencies import open_source, tally
-from cieq.numbers import fraction_text
+from cieq.models.grounding_table import groundings
+from cieq.render.models import grounding_blocks, tally_blocks
 
 
-@click.command()
+@click.command(epilog="Exit codes: 0 answered, 2 bad input.")
 @click.argument("schema")
 @click.argument("query")
-@click.option("--given", "-g", multiple=True, metavar="CONDITIONS", help="May be repeated.")
+@click.option(
+    "--given", "-g", multiple=True, metavar="CONDITIONS", help="Count only where these hold."
+)
 @click.option("--groundings", "listing", is_flag=True, help="Show the grounding table, if small.")
-@click.option("--exact", is_flag=True, help="Show the fraction, however long.")
+@exact_option
 @memory_option
-@click.option("--json", "as_json", is_flag=True, help="One JSON object, with exact values.")
+@json_option
 def command(
     schema: str,
     query: str,
@@ -39,20 +42,6 @@ def command(
         raise click.UsageError("--groundings is for reading, and has no JSON; keep one of the two")
     source = open_source(schema, memory)
     found = tally(source, query, given)
-    if as_json:
-        record = {
-            "format": 1,
-            "query": list(map(str, found.query.event)),
-            "given": list(map(str, found.query.given)),
-            "frequency": fraction_text(found.frequency),
-            "count": found.true,
-            "groundings": found.total,
-        }
-        click.echo(json.dumps(record, ensure_ascii=False))
-        return Exit.OK
-    from cieq.models import groundings
-    from cieq.render import models, text
-
-    table = models.grounding_blocks(groundings(source, query, given)) if listing else []
-    click.echo(text.write(table + models.tally_blocks(found, exact)))
+    table = grounding_blocks(groundings(source, query, given)) if listing else []
+    Output(None, as_json).show(found, table + tally_blocks(found, exact))
     return Exit.OK

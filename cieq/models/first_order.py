@@ -7,6 +7,7 @@ from math import prod
 from typing import Any
 
 from cieq.errors import InputError
+from cieq.kernel.data import FORMAT, Json
 from cieq.models.metanetwork import Metanetwork
 from cieq.models.settings import Setting, toml_key, toml_value
 from cieq.models.terms import (
@@ -59,6 +60,15 @@ class FirstOrderNetwork(Metanetwork):
     def full_parameters(self) -> int:
         """Those of one table over all its nodes."""
         return prod(map(len, self.states.values())) - 1
+
+    def to_json(self) -> Json:
+        """The output of `cieq learn --json`, as data."""
+        return {
+            "format": FORMAT,
+            "parents": {name: list(parents) for name, parents in self.parents.items()},
+            "parameters": self.parameters,
+            "full_parameters": self.full_parameters,
+        }
 
     def share(self, conditions: Sequence[Condition], terms: Sequence[Term]) -> Fraction:
         """The share of the groundings of the terms' variables in which the conditions hold."""

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from cieq.errors import InputError
 from cieq.files import PathLike
+from cieq.kernel.data import FORMAT, Json
 from cieq.models.counting import count
 from cieq.models.schema import Schema
 from cieq.models.settings import read_settings
 from cieq.models.terms import Query
+from cieq.numbers import fraction_text
 from cieq.sql.database import DEFAULT_MEMORY
 
 if TYPE_CHECKING:
@@ -27,6 +29,17 @@ class Tally(NamedTuple):
     frequency: Fraction
     true: int | None = None
     total: int | None = None
+
+    def to_json(self) -> Json:
+        """The output of `cieq frequency --json`, as data."""
+        return {
+            "format": FORMAT,
+            "query": list(map(str, self.query.event)),
+            "given": list(map(str, self.query.given)),
+            "frequency": fraction_text(self.frequency),
+            "count": self.true,
+            "groundings": self.total,
+        }
 
 
 def frequency(source: Source, query: str, given: Given = None) -> Fraction:

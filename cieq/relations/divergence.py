@@ -10,10 +10,19 @@ from typing import Literal, NamedTuple
 
 from cieq.errors import InputError, Place
 from cieq.kernel.checker import Verdict, read_factors
+from cieq.kernel.data import Json
 from cieq.kernel.statements import Independence, Not, Or, Question, Semantics, members
 from cieq.kernel.witnesses import Linear, Table, Witness, coded
 from cieq.language import Goal, Problem, make_problem, source
-from cieq.relations.obtaining import Obtained, Premises, as_relation, check_fit, obtain, resolved
+from cieq.relations.obtaining import (
+    Obtained,
+    Premises,
+    as_relation,
+    check_fit,
+    obtain,
+    resolved,
+    written_rows,
+)
 from cieq.relations.relation import ProbabilisticRelation, Relation
 from cieq.relations.satisfaction import refuse_joins
 from cieq.result import Result
@@ -48,6 +57,28 @@ class Divergence(NamedTuple):
     def applies(self) -> bool:
         return self.outcome == "applies"
 
+    @property
+    def results(self) -> list[Result | Obtained]:
+        """The answers that have a certificate."""
+        answers = self.probabilistic, self.relational, self.by_consequence, self.by_polynomial
+        return [answer for answer in answers if answer is not None and answer.certificate]
+
+    def to_json(self) -> Json:
+        """One line of `cieq theorem10 --json`, as data."""
+        parts = ("probabilistic", "relational", "by_consequence", "by_polynomial")
+        answers = ((key, getattr(self, key)) for key in parts)
+        data = {key: None if answer is None else answer.to_json() for key, answer in answers}
+        asked = self.probabilistic.to_json()
+        table = None
+        if (found := self.distribution) is not None:
+            table = {**written_rows(found.support()), "weights": list(map(str, found.weights))}
+        return {
+            **{key: asked[key] for key in ("format", "file", "line", "problem", "goal")},
+            "outcome": self.outcome,
+            **data,
+            "distribution": table,
+        }
+
     def __repr__(self) -> str:
         return f"<Divergence {self.probabilistic.goal.text!r}: {self.outcome}>"
 
@@ -72,7 +103,7 @@ def theorem10(
     from cieq.engine import Reasoner
 
     timeout = time_limit(timeout)
-    problem = _problem(resolved(premises), goal, variables)
+    problem = posed(resolved(premises), goal, variables)
     reasoner = Reasoner(problem.variables, tuple(p.statement for p in problem.premises))
     probabilistic, relational = (
         Result(problem, asked, q, reasoner.decide(q.goal, q.semantics, timeout=timeout))
@@ -107,8 +138,10 @@ def theorem10(
     )
 
 
-def _problem(
-    premises: Iterable[str] | Problem, goal: str | Goal, variables: str | Iterable[str] | None
+def posed(
+    premises: Iterable[str] | Problem,
+    goal: str | Goal,
+    variables: str | Iterable[str] | None = None,
 ) -> Problem:
     """The problem with this one goal, under both semantics."""
     if not isinstance(premises, Problem):

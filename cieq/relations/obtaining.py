@@ -69,7 +69,7 @@ class Obtained:
                 {**write_statement(p.statement, problem.variables), "text": p.text, "line": p.line}
                 for p in problem.premises
             ],
-            "relation": _written(self.relation),
+            "relation": written_rows(self.relation),
             "verdict": self.verdict.value,
             "seconds": self.seconds,
             "certificate": self.certificate,
@@ -157,7 +157,7 @@ def check_fit(relation: Relation, problem: Problem) -> None:
         raise InputError(message, place, "add the column, or take the variable out of the problem")
 
 
-def _written(relation: Relation) -> Json:
+def written_rows(relation: Relation) -> Json:
     """Whole numbers and strings stay as they are. A column with anything else becomes text."""
     columns = []
     for values in zip(*relation.rows, strict=True):
@@ -186,7 +186,7 @@ def _search(
         if weights is None or (total := sum(weights)).bit_length() > MAX_BITS:
             return None
         texts = [str(Fraction(weight, total)) for weight in weights]
-        return {"kind": "table", **_written(relation), "weights": texts}
+        return {"kind": "table", **written_rows(relation), "weights": texts}
 
     def steps() -> Iterator[tuple[str, Callable[[Budget], Json | None], float]]:
         """Cheap and readable ones first, each with its share of the work and of the time left."""

@@ -15,6 +15,10 @@ class Strong(str):
 class Bar(str):
     """A length, drawn with the characters █ and ▏ to ▉."""
 
+    @property
+    def eighths(self) -> int:
+        return sum("▏▎▍▌▋▊▉█".index(c) + 1 for c in self)
+
 
 # One string, or several in a row: ["So ", Math("A ⊥ B"), " fails."]
 Text = str | Sequence[str]

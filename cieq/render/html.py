@@ -105,8 +105,7 @@ def _inline(text: Text) -> str:
         if isinstance(run, Math):
             return _math(run)
         if isinstance(run, Bar):
-            eighths = sum("▏▎▍▌▋▊▉█".index(c) + 1 for c in run)
-            return f'<span class="bar" style="width: {eighths / 16}em"></span>'
+            return f'<span class="bar" style="width: {run.eighths / 16}em"></span>'
         return f"<strong>{escape(run)}</strong>" if isinstance(run, Strong) else escape(run)
 
     return "".join(map(marked_up, runs(text)))

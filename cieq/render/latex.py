@@ -1,10 +1,12 @@
 """Documents as LaTeX. The body defines no macro, so any part of it can be pasted elsewhere."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
 from cieq.language.pasted import GREEK
 from cieq.render.document import (
+    Bar,
     Block,
     Formula,
     Math,
@@ -96,8 +98,8 @@ def _character(c: str) -> str:
     base, *marks = list(unicodedata.normalize("NFD", c))
     if len(marks) == 1 and marks[0] in _ACCENTS and base.isascii():
         return rf"\{_ACCENTS[marks[0]]}{{{base}}}"
-    if unicodedata.decomposition(c).startswith("<sub>"):
-        return rf"\textsubscript{{{_escaped(unicodedata.normalize('NFKC', c))}}}"
+    if script := re.match("<(sub|super)>", unicodedata.decomposition(c)):
+        return rf"\text{script[1]}script{{{_escaped(unicodedata.normalize('NFKC', c))}}}"
     return f"{{[U+{ord(c):04X}]}}"
 
 
@@ -132,6 +134,8 @@ def _math(math: str) -> str:
 
 def _inline(text: Text) -> str:
     def marked_up(run: str) -> str:
+        if isinstance(run, Bar):
+            return rf"\rule{{{run.eighths / 16}em}}{{1.5ex}}"
         if isinstance(run, Math):
             # TeX reads a line at a time into a buffer, so a long formula takes several.
             math = _math(run) if len(run) < 500 else _math(run).replace("break ", "break\n")

@@ -31,7 +31,7 @@ from cieq.render.document import (
     counted,
     listed,
 )
-from cieq.render.results import certificate_blocks, premise_blocks, result_section
+from cieq.render.results import certificate_blocks, premise_blocks, problem_section, result_section
 from cieq.render.tables import TableView
 from cieq.render.wording import cited, stated
 from cieq.search.equations import equations
@@ -238,11 +238,12 @@ class _Explanation:
         yield Paragraph("No coefficient is negative, so positive weights cannot make this 0.")
 
 
-def divergence_blocks(divergence: Divergence) -> Iterator[Block]:
+def divergence_blocks(divergence: Divergence, *, premises: bool = True) -> Iterator[Block]:
     probabilistic, relational, _, by_consequence, by_polynomial, distribution = divergence
     problem = probabilistic.problem
     goal = stated(probabilistic.goal.statement, problem)
-    yield Section("Premises", premise_blocks(problem), problem.file or "")
+    if premises:
+        yield problem_section(problem)
     if by_consequence is None or by_polynomial is None:
         yield result_section(probabilistic, premises=False)
         yield result_section(relational, premises=False)
