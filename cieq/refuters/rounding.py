@@ -17,9 +17,10 @@ from cieq.search.weights import Weighting
 
 T = TypeVar("T")
 
-_ABSENT, _SMALL = 1e-5, 0.01  # roots
+_ABSENT, _SMALL = 1e-5, 0.01  # a root that counts as 0, and one that is worth trying as 0
 _STARTS, _THINNINGS, _EVENINGS = 4, 5, 5
-_PINNINGS, _SIMPLE_TOTAL, _PINNING_WORK = 3, 200, 150_000
+_PINNINGS, _PINNING_WORK = 3, 150_000
+_SIMPLE_TOTAL = 200  # of whole weights that need no second attempt
 
 
 def thinned(
