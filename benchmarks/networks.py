@@ -29,7 +29,7 @@ import cieq
 
 SHARED = Path(os.environ.get("CIEQ_SHARED", Path(__file__).parents[2] / "shared"))
 MEMORY = 4 << 30
-SECONDS = 15  # of the processor, for all the queries of one engine
+SECONDS = 40  # for all the queries of one engine
 
 
 def draw_queries(network, count, random):
@@ -95,7 +95,6 @@ def measure(ask, queries, warm_up):
 
     def work(pipe):
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
-        resource.setrlimit(resource.RLIMIT_CPU, (SECONDS, SECONDS))
         os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
         for query in warm_up:
             ask(*query)
@@ -105,7 +104,8 @@ def measure(ask, queries, warm_up):
     receiver, sender = multiprocessing.Pipe(duplex=False)
     worker = multiprocessing.get_context("fork").Process(target=work, args=[sender])
     worker.start()
-    worker.join()
+    worker.join(SECONDS)
+    worker.kill()
     return receiver.recv() if receiver.poll() else None
 
 

@@ -95,7 +95,7 @@ class Engine:
     def _sharing(self, variables: Iterable[str]) -> SharedTree | None:
         """The shared tree, unless pruning leaves less to do."""
         tree = self._shared
-        return tree if tree and self.graph.needs_more(variables, len(tree.shapes) // 2) else None
+        return tree if tree and self.graph.needs_more(variables, 2 * len(tree.shapes)) else None
 
     def _cheapest(self, targets: str, observed: Observed) -> list[Job]:
         """One sweep onto all the targets, messages on a tree, or one elimination per target."""

@@ -28,6 +28,7 @@ Evidence = Mapping[str, object] | None
 
 MAX_VARIABLES = 1_000_000  # with the auxiliary ones
 MAX_PERFECT_MAP = 12  # variables; each one more doubles the statements to try
+_ZERO, _ONE = Fraction(0), Fraction(1)
 
 
 class Network:
@@ -93,13 +94,16 @@ class Network:
         except ImpossibleEvidence:
             raise self._impossible(given) from None
         result = {}
-        known: dict[int, list[Fraction]] = {}  # reducing long fractions is slow
+        # Reducing long fractions is slow, and even comparing them takes time.
+        known: dict[int | tuple[int, ...], list[Fraction]] = {}
         for name, v in zip(names, symbols, strict=True):
             states = self.states[name]
             if v in observed:
-                shares = [Fraction(at == observed[v]) for at in range(len(states))]
+                shares = [_ONE if at == observed[v] else _ZERO for at in range(len(states))]
             elif not (shares := known.get(id(found[v]), [])):
-                shares = known[id(found[v])] = _normalized(found[v].tolist())
+                weights = tuple(found[v].tolist())
+                shares = known.get(weights) or known.setdefault(weights, _normalized(weights))
+                known[id(found[v])] = shares
             result[name] = dict(zip(states, shares, strict=True))
         return result
 
