@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from functools import reduce
 from math import gcd, prod
 
+from cieq.kernel.codes import Linear, XorNetwork
 from cieq.kernel.data import Json
 from cieq.kernel.statements import Plain, Question, Semantics, Variables, members
-from cieq.kernel.witnesses import Linear, Table, Witness, XorNetwork, coded
+from cieq.kernel.witnesses import Table, Witness, coded
 from cieq.search.sets import subsets
 from cieq.search.shrinking import shrink
 from cieq.search.theory import Theory

@@ -12,9 +12,10 @@ from typing import NamedTuple
 from cieq.errors import Rejected
 from cieq.explore.structures import Ground
 from cieq.kernel.checker import Verdict, check, read_factors
+from cieq.kernel.codes import Linear
 from cieq.kernel.data import Json
 from cieq.kernel.statements import Independence, Question, Semantics, members, union
-from cieq.kernel.witnesses import Linear, Table
+from cieq.kernel.witnesses import Table
 from cieq.result import Answer
 from cieq.search.cores import moved
 

@@ -18,6 +18,7 @@ from typing import Any, TypeVar
 
 from cieq.errors import Rejected
 from cieq.kernel.chase import check_chase
+from cieq.kernel.codes import read_linear, read_xor_network
 from cieq.kernel.data import Json, field, item, read_plain
 from cieq.kernel.entropy import check_entropy
 from cieq.kernel.four_cycle import check_four_cycle
@@ -36,7 +37,7 @@ from cieq.kernel.statements import (
     parts,
     require,
 )
-from cieq.kernel.witnesses import Witness, read_linear, read_table, read_xor_network
+from cieq.kernel.witnesses import Witness, read_table
 
 T = TypeVar("T")
 

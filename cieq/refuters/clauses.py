@@ -7,7 +7,8 @@ from math import inf
 from random import Random
 from typing import NamedTuple, TypeVar
 
-from cieq.kernel.witnesses import Linear, Table
+from cieq.kernel.codes import Linear
+from cieq.kernel.witnesses import Table
 from cieq.search import smt
 from cieq.search.budget import Budget, OutOfWork
 from cieq.search.task import Search, Task

@@ -8,8 +8,9 @@ from functools import cache, partial
 from itertools import permutations, product
 from operator import mul
 
+from cieq.kernel.codes import Linear
 from cieq.kernel.statements import Independence, members
-from cieq.kernel.witnesses import Linear, Table
+from cieq.kernel.witnesses import Table
 from cieq.refuters.clauses import Encoding, Formula, first_model
 from cieq.search.cores import Core
 from cieq.search.task import Search, Task

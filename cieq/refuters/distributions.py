@@ -12,8 +12,9 @@ from random import Random
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from cieq.kernel.codes import Linear
 from cieq.kernel.statements import Independence, members, union
-from cieq.kernel.witnesses import Linear, Table
+from cieq.kernel.witnesses import Table
 from cieq.refuters.descent import descend
 from cieq.refuters.newton import Floats, System, step_work
 from cieq.refuters.rounding import evened, exact, thinned

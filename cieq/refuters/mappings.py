@@ -6,8 +6,9 @@ There are 16^n mappings, so SAT chooses, with one Boolean for each variable and 
 from functools import cache, partial
 from itertools import product
 
+from cieq.kernel.codes import Linear
 from cieq.kernel.statements import Independence, members, union
-from cieq.kernel.witnesses import Linear, Table
+from cieq.kernel.witnesses import Table
 from cieq.refuters.catalogue import witnesses
 from cieq.refuters.clauses import Encoding, Formula, first_model
 from cieq.search.cores import Core, moved

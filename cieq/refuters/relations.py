@@ -6,8 +6,9 @@ from itertools import combinations, product
 from math import prod
 from random import Random
 
+from cieq.kernel.codes import Linear
 from cieq.kernel.statements import Independence, Join, members, union
-from cieq.kernel.witnesses import Linear, Table
+from cieq.kernel.witnesses import Table
 from cieq.refuters.clauses import Encoding, Formula, first_model
 from cieq.search.cores import Core
 from cieq.search.task import Search, Task

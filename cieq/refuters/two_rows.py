@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from cieq.kernel.codes import Linear
 from cieq.kernel.separation import component
 from cieq.kernel.statements import Graph, Independence, members, union
-from cieq.kernel.witnesses import Linear, Table
+from cieq.kernel.witnesses import Table
 from cieq.search.dependencies import basis_rules, chain
 from cieq.search.sets import subsets
 from cieq.search.task import Search, Task

@@ -4,9 +4,10 @@ from fractions import Fraction
 from heapq import heappop, heappush
 from itertools import pairwise
 
+from cieq.kernel.codes import Linear, XorNetwork
 from cieq.kernel.separation import open_walk
 from cieq.kernel.statements import Dag, Graph, Independence, members, union
-from cieq.kernel.witnesses import Linear, Witness, XorNetwork
+from cieq.kernel.witnesses import Witness
 from cieq.refuters.two_rows import two_rows_on
 from cieq.search.graphs import ordered_dag, saturated_graph
 from cieq.search.task import Search, Task

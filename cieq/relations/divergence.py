@@ -10,9 +10,10 @@ from typing import Literal, NamedTuple
 
 from cieq.errors import InputError, Place
 from cieq.kernel.checker import Verdict, read_factors
+from cieq.kernel.codes import Linear
 from cieq.kernel.data import Json
 from cieq.kernel.statements import Independence, Not, Or, Question, Semantics, members
-from cieq.kernel.witnesses import Linear, Table, Witness, coded
+from cieq.kernel.witnesses import Table, Witness, coded
 from cieq.language import Goal, Problem, make_problem, source
 from cieq.relations.obtaining import (
     Obtained,

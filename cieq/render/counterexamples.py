@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from cieq.kernel import witnesses
 from cieq.kernel.checker import read_factors
+from cieq.kernel.codes import Linear, XorNetwork
 from cieq.kernel.data import Json
 from cieq.kernel.separation import open_walk
 from cieq.kernel.statements import (
@@ -21,7 +22,7 @@ from cieq.kernel.statements import (
     members,
     parts,
 )
-from cieq.kernel.witnesses import Linear, Witness, XorNetwork
+from cieq.kernel.witnesses import Witness
 from cieq.language import Problem
 from cieq.render.document import Block, Formula, Math, Paragraph, Section, counted, joined, listed
 from cieq.render.graphs import illustration

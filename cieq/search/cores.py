@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from cieq.kernel.codes import Linear
 from cieq.kernel.statements import Independence, Join, members, union
-from cieq.kernel.witnesses import Linear, Table
+from cieq.kernel.witnesses import Table
 from cieq.search.proofs import Facts, Step, weaken
 
 

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 import cieq
 from cieq.engine import Reasoner
 from cieq.engine.methods import DISTRIBUTION, METHODS, RELATION
+from cieq.kernel.codes import Linear
 from cieq.kernel.statements import Semantics
-from cieq.kernel.witnesses import Linear
 from cieq.provers.cone import elementary
 from cieq.refuters.catalogue import witnesses
 from tests import oracles

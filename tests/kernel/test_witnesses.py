@@ -1,5 +1,5 @@
 from fractions import Fraction
-from itertools import product
+from itertools import permutations, product
 
 import pytest
 from hypothesis import given
@@ -7,8 +7,11 @@ from hypothesis import strategies as st
 
 import cieq
 from cieq.kernel.checker import check
+from cieq.kernel.codes import Linear, XorNetwork
+from cieq.kernel.four_cycle import theorems
 from cieq.kernel.statements import Dag, Graph, Independence, members
-from cieq.kernel.witnesses import Linear, Table, XorNetwork
+from cieq.kernel.witnesses import Table
+from cieq.refuters.catalogue import witnesses
 from tests import oracles
 from tests.kernel.test_rules import ask
 
@@ -181,3 +184,15 @@ def test_a_graph_means_all_its_separations(rows, edges, weighted):
         s for s in splits if not any(graph.neighbours[v] & s.right for v in members(s.left))
     ]
     assert packed.satisfies(graph) == all(oracles.holds(rows, s, weighted) for s in separated)
+
+
+def test_no_stored_positive_witness_breaks_a_four_cycle_theorem():
+    """The witnesses were found by numerical search, with no knowledge of the theorems."""
+    uses = [
+        stored.satisfies(conclusion)
+        for stored in witnesses("positive")
+        for order in permutations(SINGLES)
+        for *conditions, conclusion in theorems(*order, 0)
+        if all(map(stored.satisfies, conditions))
+    ]
+    assert len(uses) > 100 and all(uses)
