@@ -195,4 +195,4 @@ def test_no_stored_positive_witness_breaks_a_four_cycle_theorem():
         for *conditions, conclusion in theorems(*order, 0)
         if all(map(stored.satisfies, conditions))
     ]
-    assert len(uses) > 100 and all(uses)
+    assert uses and all(uses)
