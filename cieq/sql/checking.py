@@ -26,7 +26,7 @@ from cieq.language.objects import NamedStatement, Statements, statement_texts
 from cieq.language.reader import SemanticsLike
 from cieq.sql import weights
 from cieq.sql.algebra import group_by, listed
-from cieq.sql.database import DEFAULT_MEMORY, DuckDB
+from cieq.sql.database import DEFAULT_MEMORY
 from cieq.sql.dependencies import Cells, Failures, columns
 from cieq.sql.evidence import Census, Claim, Evidence, Finding
 from cieq.sql.tables import NULL, DataTable, connect, open_table
@@ -85,7 +85,7 @@ def findings(
         homes = [checker.homes(claim) for claim in claims]
         # A file is read once for all statements. A server reads its table for every query anyway.
         everything = {k for home in homes for k in home.values()}
-        shared = checker.load(everything) if isinstance(database, DuckDB) else None
+        shared = checker.load(everything) if database.stores else None
         for claim, home in zip(claims, homes, strict=True):
             with database.scratch():
                 rows, loaded = shared or checker.load(set(home.values()))
@@ -165,9 +165,9 @@ class _Checker:
         kept = f"NOT {has_null}" if self.drop else "TRUE"
         zero = f"CAST({w} AS TEXT) = '0'" if weighted else "FALSE"
         [(count, null_rows, zeros, total)] = self.database.rows(
-            f"SELECT sum(n), sum(n) FILTER (WHERE {has_null}), "
-            f"sum(n) FILTER (WHERE {kept} AND {zero}), "
-            f"CAST(sum({w}) FILTER (WHERE {kept}) AS TEXT) FROM {rows}"
+            f"SELECT sum(n), sum(CASE WHEN {has_null} THEN n END), "
+            f"sum(CASE WHEN {kept} AND {zero} THEN n END), "
+            f"CAST(sum(CASE WHEN {kept} THEN {w} END) AS TEXT) FROM {rows}"
         )
         if not count:
             raise InputError("the table has no rows", self.table.place, "check the export")

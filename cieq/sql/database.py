@@ -1,5 +1,6 @@
 """The two engines, behind the little that the SQL generator needs from either."""
 
+import json
 import os
 import re
 import sys
@@ -43,6 +44,7 @@ def literal(text: str) -> str:
 
 class Database:
     integer: str  # the type of exact sums and products
+    stores: bool  # whether a name's rows are kept from one query to the next
 
     def __init__(self) -> None:
         self._names = (f"cieq_{k}" for k in count())
@@ -60,6 +62,10 @@ class Database:
 
     def rows(self, query: str) -> list[tuple[Any, ...]]:
         raise NotImplementedError
+
+    def batch(self, *queries: str) -> list[list[tuple[Any, ...]]]:
+        """The few rows of several queries, which share the work behind their names."""
+        return list(map(self.rows, queries))
 
     def close(self) -> None:
         raise NotImplementedError
@@ -83,7 +89,7 @@ class Unreadable(InputError):
 class DuckDB(Database):
     """An embedded database that spills to a private folder past its memory limit."""
 
-    integer = "HUGEINT"
+    integer, stores = "HUGEINT", True
 
     def __init__(self, memory: str = DEFAULT_MEMORY) -> None:
         import duckdb
@@ -160,7 +166,7 @@ def is_url(data: object) -> bool:
 class Postgres(Database):
     """One read-only snapshot of a server. It cannot make tables, so names become WITH clauses."""
 
-    integer = "NUMERIC"
+    integer, stores = "NUMERIC", False
 
     def __init__(self, url: str) -> None:
         super().__init__()
@@ -206,6 +212,14 @@ class Postgres(Database):
         prefix = f"WITH {', '.join(reversed(clauses))} " if clauses else ""
         with self._reporting("the server refused", "check that this user may read the table"):
             return self.connection.execute((prefix + query).encode()).fetchall()
+
+    def batch(self, *queries: str) -> list[list[tuple[Any, ...]]]:
+        def row(text: str) -> tuple[Any, ...]:
+            return tuple(value for _, value in json.loads(text, object_pairs_hook=list))
+
+        arrays = (f"ARRAY(SELECT CAST(row_to_json(q) AS TEXT) FROM ({q}) AS q)" for q in queries)
+        [results] = self.rows(f"SELECT {', '.join(arrays)}")
+        return [list(map(row, texts)) for texts in results]
 
     def close(self) -> None:
         self.connection.close()

@@ -1,7 +1,7 @@
 """Dependencies on a weighted table, decided in SQL. Only totals and evidence are fetched."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from math import log
 from typing import Any
@@ -26,10 +26,25 @@ from cieq.sql.tables import unmarked
 Failures = dict[Semantics, Evidence]
 
 _MAX_SORTED = 5_000_000  # of a larger join, any invented rows are shown, and not the first
+_LIKELY_CELLS = 16  # one of a failing group's heaviest cells nearly always shows the failure
 
 
 def columns(mask: int) -> list[str]:
     return [f"v{v}" for v in members(mask)]
+
+
+def _x_log_x(number: str) -> str:
+    return f"{number} * ln({number})"
+
+
+def _summed(table: str, on: list[str]) -> str:
+    return f"SELECT {listed(on, 'sum(w) AS w')} FROM {table} {group_by(on)}"
+
+
+def _among(table: str, chosen: str, on: list[str]) -> str:
+    """The query for the table's rows, called c, that agree with a chosen one."""
+    match = f"SELECT 1 FROM {chosen} s WHERE {agree('c', 's', on)}"
+    return f"SELECT * FROM {table} c WHERE EXISTS ({match})"
 
 
 def _values(row: Sequence[Any]) -> Values:
@@ -59,10 +74,7 @@ class Cells:
     def marginal(self, mask: int) -> str:
         if mask == self.scope:
             return self.name
-        on = columns(mask)
-        return self.database.let(
-            f"SELECT {listed(on, 'sum(w) AS w')} FROM {self.name} {group_by(on)}"
-        )
+        return self.database.let(_summed(self.name, columns(mask)))
 
     def count(self, mask: int) -> int:
         return int(self.database.rows(f"SELECT count(*) FROM {self.marginal(mask)}")[0][0])
@@ -70,11 +82,10 @@ class Cells:
     def _names(self, *masks: int) -> list[str]:
         return [name for mask in masks for name in self.variables.names(mask)]
 
-    def _w_log_w(self, weight: str) -> str:
+    def _float(self, weight: str) -> str:
         if self._cut:
             weight = f"coalesce(nullif(left(CAST({weight} AS TEXT), -{self._cut}), ''), '1')"
-        number = f"CAST({weight} AS DOUBLE PRECISION)"
-        return f"{number} * ln({number})"
+        return f"CAST({weight} AS DOUBLE PRECISION)"
 
     def _bits(self, nats: float) -> float:
         """Rounded, since the order in which an engine adds floats varies from run to run."""
@@ -95,135 +106,163 @@ class Cells:
                 return {}
             return self._product(Independence(x & ~shared, y & ~shared, z | shared))
 
+    def _groups(self, table: str, z: list[str], *more: str) -> str:
+        """Each group's number of rows k, and its sum h of f·ln(f), where f is a float weight."""
+        sums = f"count(*) AS k, sum({_x_log_x('f')}) AS h"
+        return self.database.let(f"SELECT {listed(z, sums, more)} FROM {table} {group_by(z)}")
+
+    def _sizes(self, cells: str, z: list[str], *more: str) -> str:
+        """The groups of cells, with their weights too."""
+        floats = f"(SELECT *, {self._float('w')} AS f FROM {cells}) AS floats"
+        return self._groups(floats, z, "sum(w) AS w", *more)
+
     def _function(self, given: int, dependent: int) -> Evidence | None:
-        database, h = self.database, self._w_log_w
         z, x, cells = columns(given), columns(dependent), self.marginal(given | dependent)
-        groups = database.let(
-            f"SELECT {listed(z, 'count(*) AS n', 'sum(w) AS w')}, sum({h('w')}) AS h "
-            f"FROM {cells} {group_by(z)}"
-        )
-        [(total, violating, nats)] = database.rows(
-            f"SELECT count(*), count(*) FILTER (WHERE n > 1), "
-            f"sum({h('w')} - h) FILTER (WHERE n > 1) FROM {groups}"
+        groups = self._sizes(cells, z)
+        heaviest = f"SELECT * FROM {groups} WHERE k > 1 ORDER BY {listed('w DESC', z)} LIMIT 1"
+        [(total, violating, nats)], rows = self.database.batch(
+            f"SELECT count(*), count(*) FILTER (WHERE k > 1), "
+            f"sum({_x_log_x(self._float('w'))} - h) FILTER (WHERE k > 1) FROM {groups}",
+            f"SELECT {listed(of('c', z + x))} FROM {cells} c JOIN ({heaviest}) g "
+            f"ON {agree('c', 'g', z)} ORDER BY {listed('c.w DESC', of('c', x))} LIMIT 2",
         )
         if not violating:
             return None
-        heaviest = f"SELECT * FROM {groups} WHERE n > 1 ORDER BY {listed('w DESC', z)} LIMIT 1"
-        rows = database.rows(
-            f"SELECT {listed(of('c', z + x))} FROM {cells} c JOIN ({heaviest}) g "
-            f"ON {agree('c', 'g', z)} ORDER BY {listed('c.w DESC', of('c', x))} LIMIT 2"
-        )
         part, names = Independence(dependent, dependent, given), self._names(given, dependent)
         shown = list(map(_values, rows))
         _notice_lookalikes(*shown)
         return Evidence("two-rows", part, names, shown, total, violating, bits=self._bits(nats))
 
     def _product(self, part: Independence) -> Failures:
-        """An independence with disjoint sides."""
-        database, h, times = self.database, self._w_log_w, self.integers.product
-        x, y, z = map(columns, part)
-        cells, total = self._crowded(self.marginal(part.scope), z)
-        lefts = database.let(
-            f"SELECT {listed(z, x)}, sum(w) AS w, count(*) AS n, sum({h('w')}) AS h "
-            f"FROM {cells} {group_by(z + x)}"
+        """An independence with disjoint sides. All cells are grouped once for each side."""
+        database, let = self.database, self.database.let
+        z, cells = columns(part.given), self.marginal(part.scope)
+        sizes = self._sizes(cells, z, "min(w) = max(w) AS uniform")
+        mostly_alone, large = self._shape(sizes)
+        if z and mostly_alone:  # a cell that is alone in its group breaks nothing
+            cells = let(_among(cells, f"(SELECT * FROM {sizes} WHERE k > 1)", z))
+        # Evidence needs the sides of a few groups again. Only large ones are worth storing.
+        sides = self._sides(cells, part, let if large else database.view)
+        lefts, rights = (self._groups(side, z) for side in sides)
+        missing = f"CAST(l.k AS {database.integer}) * r.k - g.k"
+        groups = let(  # those that can fail
+            f"SELECT {listed(of('g', z), 'g.w')}, r.k AS rights, {missing} AS invented, "
+            f"g.h + {_x_log_x(self._float('g.w'))} - l.h - r.h AS nats "
+            f"FROM {sizes} g JOIN {lefts} l ON {agree('g', 'l', z)} "
+            f"JOIN {rights} r ON {agree('g', 'r', z)} "
+            f"WHERE l.k > 1 AND r.k > 1 AND ({missing} > 0 OR NOT g.uniform)"
         )
-        rights = database.let(f"SELECT {listed(z, y)}, sum(w) AS w FROM {cells} {group_by(z + y)}")
-        groups = database.let(
-            f"SELECT {listed(of('l', z), 'l.w')}, l.k AS lefts, r.k AS rights, "
-            f"CAST(l.k AS {database.integer}) * r.k - l.n AS invented, "
-            f"l.h + {h('l.w')} - r.h AS nats "
-            f"FROM (SELECT {listed(z, 'count(*) AS k')}, sum(n) AS n, sum(w) AS w, "
-            f"sum(h - {h('w')}) AS h FROM {lefts} {group_by(z)}) l "
-            f"JOIN (SELECT {listed(z, 'count(*) AS k')}, sum({h('w')}) AS h "
-            f"FROM {rights} {group_by(z)}) r ON {agree('l', 'r', z)}"
-        )
-
-        def uneven(chosen: str) -> str:
-            """The cells of the chosen groups where p(xyz)·p(z) and p(xz)·p(yz) differ."""
-            chosen = database.let(chosen)
-            # Each table is cut down first, since a planner may join the large ones first.
-            own, left, right = (
-                database.let(f"SELECT t.* FROM {table} t JOIN {chosen} g ON {agree('t', 'g', z)}")
-                for table in (cells, lefts, rights)
-            )
-            return (
-                f"FROM {chosen} g JOIN {own} c ON {agree('c', 'g', z)} "
-                f"JOIN {left} l ON {agree('c', 'l', z + x)} "
-                f"JOIN {right} r ON {agree('c', 'r', z + y)} "
-                f"WHERE {times(['c.w', 'g.w'])} <> {times(['l.w', 'r.w'])}"
-            )
-
         # A group that lacks a row fails both readings, so only the full ones need arithmetic.
-        full = f"SELECT * FROM {groups} WHERE invented = 0 AND lefts > 1 AND rights > 1"
-        violating = database.let(
-            f"SELECT * FROM {groups} WHERE invented > 0 UNION ALL SELECT o.* FROM {groups} o "
-            f"JOIN (SELECT DISTINCT {listed(of('g', z), '1 AS one')} {uneven(full)}) u "
-            f"ON {agree('o', 'u', z)}"
-        )
-        [(failing, lacking, invented, nats)] = database.rows(
-            f"SELECT count(*), "
-            f"count(*) FILTER (WHERE invented > 0), sum(invented), sum(nats) FROM {violating}"
+        lacking = f"(SELECT * FROM {groups} WHERE invented > 0)"
+        full = let(f"SELECT * FROM {groups} WHERE invented = 0")
+        own = let(_among(cells, full, z))
+        uneven = f"(SELECT {listed(of('c', z), '1')} {self._uneven(part, full, own, own, own)})"
+        violating = let(f"{lacking} UNION ALL {_among(full, uneven, z)}")
+        heaviest = let(f"SELECT * FROM {violating} ORDER BY {listed('w DESC', z)} LIMIT 1")
+        [(total,)], [(failing, short, invented, nats)], cell, rows = database.batch(
+            f"SELECT count(*) FROM {sizes}",
+            "SELECT count(*), count(*) FILTER (WHERE invented > 0), sum(invented), sum(nats) "
+            f"FROM {violating}",
+            self._first_uneven(part, cells, heaviest, _LIKELY_CELLS),
+            self._first_invented(part, cells, lacking, sides if large else None),
         )
         if not failing:
             return {}
-        names, cell = self._names(part.given, part.left, part.right), of("c", z + x + y)
-        heaviest = f"SELECT * FROM {violating} ORDER BY {listed('w DESC', z)} LIMIT 1"
-        [(*values, whole, joint, left, right)] = database.rows(
-            f"SELECT {listed(cell, (f'CAST({t}.w AS TEXT)' for t in 'gclr'))} {uneven(heaviest)} "
-            f"ORDER BY {listed('c.w DESC', cell)} LIMIT 1"
-        )
+        cell = cell or database.rows(self._first_uneven(part, cells, heaviest, "ALL"))
+        [(*values, whole, joint, left, right)] = cell
         shares = tuple(Fraction(int(weight), int(whole)) for weight in (joint, left, right))
+        names, bits = self._names(part.given, part.left, part.right), self._bits(nats)
         failures = {
             Semantics.PROBABILISTIC: Evidence(
-                "cell",
-                part,
-                names,
-                [_values(values)],
-                total,
-                failing,
-                None,
-                self._bits(nats),
-                shares,
+                "cell", part, names, [_values(values)], total, failing, None, bits, shares
             )
         }
-        if lacking:
-            short = database.let(
-                f"SELECT {listed(of('l', z + x))} FROM {lefts} l JOIN {violating} g "
-                f"ON {agree('l', 'g', z)} WHERE l.n < g.rights "
-                f"ORDER BY {listed(of('l', z + x))} LIMIT {self.show}"
-            )
-            near = database.let(
-                f"SELECT c.* FROM {cells} c JOIN {short} l ON {agree('c', 'l', z + x)}"
-            )
-            pairs = f"FROM {short} l JOIN {rights} r ON {agree('l', 'r', z)}"
-            rows = self._absent(of("l", z + x) + of("r", y), pairs, near, z + x + y)
+        if short:
             failures[Semantics.RELATIONAL] = Evidence(
-                "invented-rows", part, names, rows, total, lacking, int(invented)
+                "invented-rows", part, names, list(map(_values, rows)), total, short, int(invented)
             )
         return failures
 
-    def _crowded(self, cells: str, z: list[str]) -> tuple[str, int]:
-        """The cells, less those alone in their group if they are many, and the group count."""
-        sizes = self.database.let(f"SELECT {listed(z, 'count(*) AS n')} FROM {cells} {group_by(z)}")
-        [(groups, alone, count)] = self.database.rows(
-            f"SELECT count(*), count(*) FILTER (WHERE n = 1), sum(n) FROM {sizes}"
+    def _shape(self, sizes: str) -> tuple[bool, bool]:
+        """Whether most cells are alone in their group, and whether a group holds many of them.
+
+        The answers only choose between equivalent queries, so a server is spared the question.
+        """
+        if not self.database.stores:
+            return True, True
+        [(alone, largest, count)] = self.database.rows(
+            f"SELECT count(*) FILTER (WHERE k = 1), max(k), sum(k) FROM {sizes}"
         )
-        if 2 * alone > count:
-            cells = self.database.let(
-                f"SELECT c.* FROM {cells} c JOIN {sizes} s ON {agree('c', 's', z)} WHERE s.n > 1"
-            )
-        return cells, groups
+        return 2 * alone > count, 16 * largest > count
+
+    def _sides(self, cells: str, part: Independence, name: Callable[[str], str]) -> list[str]:
+        """Each side's values within each group, with their number of cells n and weight f."""
+        x, y, z = map(columns, part)
+        sums = f"count(*) AS n, sum({self._float('w')}) AS f"
+        return [
+            name(f"SELECT {listed(on, sums)} FROM {cells} {group_by(on)}") for on in (z + x, z + y)
+        ]
+
+    def _uneven(self, part: Independence, groups: str, cells: str, rows: str, others: str) -> str:
+        """The FROM clause of the cells where p(xyz)·p(z) and p(xz)·p(yz) differ.
+
+        `rows` has all cells that share a left side with one of them, and `others` a right side.
+        """
+        x, y, z = map(columns, part)
+        left, right = (
+            self.database.let(_summed(table, z + side)) for table, side in ((rows, x), (others, y))
+        )
+        times = self.integers.product
+        return (
+            f"FROM {groups} g JOIN {cells} c ON {agree('c', 'g', z)} "
+            f"JOIN {left} l ON {agree('c', 'l', z + x)} "
+            f"JOIN {right} r ON {agree('c', 'r', z + y)} "
+            f"WHERE {times(['c.w', 'g.w'])} <> {times(['l.w', 'r.w'])}"
+        )
+
+    def _first_uneven(self, part: Independence, cells: str, group: str, tried: int | str) -> str:
+        """The query for a group's heaviest uneven cell, if it is among the heaviest `tried`."""
+        x, y, z = map(columns, part)
+        cell = of("c", z + x + y)
+        order = f"ORDER BY {listed('c.w DESC', cell)}"
+        own = self.database.let(f"{_among(cells, group, z)} {order} LIMIT {tried}")
+        rows, others = (f"({_among(cells, own, z + side)}) AS near" for side in (x, y))
+        return (
+            f"SELECT {listed(cell, (f'CAST({t}.w AS TEXT)' for t in 'gclr'))} "
+            f"{self._uneven(part, group, own, rows, others)} {order} LIMIT 1"
+        )
+
+    def _first_invented(
+        self, part: Independence, cells: str, lacking: str, sides: list[str] | None
+    ) -> str:
+        """The query for the first rows that the lacking groups lack."""
+        let, limit = self.database.let, f"LIMIT {self.show}"
+        x, y, z = map(columns, part)
+        first = let(f"SELECT * FROM {lacking} g ORDER BY {listed(z, 'w')} {limit}")
+        if not sides:
+            cells = let(_among(cells, first, z))
+        lefts, rights = sides or self._sides(cells, part, let)
+        left = of("l", z + x)
+        short = let(
+            f"SELECT {listed(left)}, g.rights - l.n AS lacks FROM {lefts} l JOIN {first} g "
+            f"ON {agree('l', 'g', z)} WHERE l.n < g.rights ORDER BY {listed(left)} {limit}"
+        )
+        needed = let(
+            f"SELECT * FROM (SELECT *, sum(lacks) OVER (ORDER BY {listed(z, x)}) - lacks "
+            f"AS earlier FROM {short}) AS l WHERE earlier < {self.show}"
+        )
+        pairs = f"FROM {needed} l JOIN {rights} r ON {agree('l', 'r', z)}"
+        return self._absent(left + of("r", y), pairs, let(_among(cells, needed, z + x)), z + x + y)
 
     def _absent(
         self, row: list[str], source: str, cells: str, on: list[str], ordered: bool = True
-    ) -> list[Values]:
+    ) -> str:
         same = " AND ".join(f"c.{column} = {value}" for column, value in zip(on, row, strict=True))
-        rows = self.database.rows(
+        return (
             f"SELECT {listed(row)} {source} "
             f"WHERE NOT EXISTS (SELECT 1 FROM {cells} c WHERE {same}) "
             f"{f'ORDER BY {listed(row)} ' * ordered}LIMIT {self.show}"
         )
-        return list(map(_values, rows))
 
     def join(self, part: Join) -> Failures:
         """The join is counted, and only listed as far as the evidence needs."""
@@ -245,7 +284,8 @@ class Cells:
                 return {}
             lines, home = natural_join(tables)
             row = [home[column] for column in on]
-            rows = self._absent(row, " ".join(lines), self.name, on, joined <= _MAX_SORTED)
+            absent = self._absent(row, " ".join(lines), self.name, on, joined <= _MAX_SORTED)
+            rows = list(map(_values, database.rows(absent)))
         names = self._names(part.scope)
         evidence = Evidence("invented-rows", part, names, rows, invented=joined - present)
         return {Semantics.RELATIONAL: evidence}

@@ -122,3 +122,24 @@ def test_names_are_only_names(store):
     claims = ['"unit price" -> "x\\"; DROP TABLE rows; --"', '"it\'s 100%" -> select, w', "c0 -> W"]
     found = cieq.holds(statements=claims, **store(columns, rows))
     assert list(map(bool, found)) == [True, True, False]
+
+
+def test_the_cell_shown_is_uneven_even_if_the_heaviest_are_even(store):
+    weights = {(a, b): 2 if a < 2 else 9 for a in range(12) for b in range(2)}
+    weights |= {(0, 0): 3, (0, 1): 1, (1, 0): 1, (1, 1): 3}
+    rows = [(str(a), str(b), str(w)) for (a, b), w in weights.items()]
+    finding = cieq.holds(statements="A _||_ B", **store("ABn", rows), weight="n")
+    assert finding.evidence["probabilistic"].rows == [("0", "0")]
+
+
+@pytest.mark.parametrize("alone", [0, 400])
+def test_many_small_groups(store, alone):
+    rows = [(a, b, f"{c:03}") for c in range(40) for a, b in product("01", "01")]
+    rows = [row for row in rows if row[:2] != ("1", "0") or int(row[2]) % 4] + [rows[5]] * 2
+    rows += [("0", "0", f"x{c}") for c in range(alone)]
+    evidence = cieq.holds(statements="A _||_ B | C", **store("ABC", rows), show=3).evidence
+    missing, cell = evidence["relational"], evidence["probabilistic"]
+    assert missing.rows == [(c, "1", "0") for c in ("000", "004", "008")]
+    assert (missing.groups, missing.violating_groups, missing.invented) == (40 + alone, 10, 10)
+    assert (cell.violating_groups, cell.rows) == (11, [("001", "0", "1")])
+    assert cell.probabilities == (Fraction(1, 2), Fraction(2, 3), Fraction(2, 3))
