@@ -125,7 +125,7 @@ def test_xmlbif():
 @pytest.mark.parametrize("name", NAMES)
 def test_bif_has_no_quotes_and_so_refuses(folder, name):
     for node in (cieq.Node(name, ["a", "b"], [], [0, 1]), cieq.Node("A", [name, "b"], [], [0, 1])):
-        with pytest.raises(cieq.InputError, match="save it as .bifxml"):
+        with pytest.raises(cieq.InputError, match="which holds any name"):
             cieq.BayesianNetwork([node]).save("network.bif")
     assert not (folder / "network.bif").exists()
 

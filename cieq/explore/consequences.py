@@ -18,6 +18,7 @@ from cieq.explore.theories import (
 from cieq.kernel.checker import Verdict
 from cieq.kernel.data import Json, write_statement
 from cieq.kernel.rules import follows
+from cieq.kernel.separation import open_walk
 from cieq.kernel.statements import Independence, Semantics, members
 from cieq.language import Problem
 from cieq.language.reader import SemanticsLike
@@ -83,7 +84,7 @@ class Closure(NamedTuple):
         }
 
     def __repr__(self) -> str:
-        return f"<Closure of {len(self.problem.premises)} premises: {len(self.statements)} listed>"
+        return f"<Closure: {len(self.statements)} listed{', incomplete' * (not self.complete)}>"
 
     def __str__(self) -> str:
         from cieq.render.theories import describe
@@ -249,6 +250,8 @@ class Consequences:
     def _settle_pairs(self) -> None:
         oracle, timeout = self.oracle, self.oracle.timeout
         pairs = list(combinations([1 << v for v in members(self.visible)], 2))
+        if (graph := oracle.graph) is not None:  # near pairs bring the smallest counter-examples
+            pairs.sort(key=lambda pair: len(open_walk(graph, Independence(*pair)) or ()))
         try:
             oracle.timeout = min(timeout, _GLANCE)
             pairs = [pair for pair in pairs if not self._settle(*pair)]

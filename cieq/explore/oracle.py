@@ -1,24 +1,42 @@
 """Many questions about one set of premises, with every certificate put to further use."""
 
+from bisect import insort
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from time import perf_counter
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from cieq.engine import Reasoner
 from cieq.errors import InputError, InternalError, Rejected
 from cieq.explore.theories import as_goals, as_premise, first_join, place_of
 from cieq.kernel.checker import Verdict, check, conclusions, read_factors
 from cieq.kernel.data import Json
-from cieq.kernel.statements import Independence, Not, Question, Semantics, Statement, members
-from cieq.kernel.witnesses import Table, Witness
+from cieq.kernel.separation import separates
+from cieq.kernel.statements import (
+    Dag,
+    Graph,
+    Independence,
+    Not,
+    Question,
+    Semantics,
+    Statement,
+    members,
+)
+from cieq.kernel.witnesses import Witness
 from cieq.language import Goal, Problem
 from cieq.result import Answer, Result
 from cieq.search.budget import OutOfTime, time_limit
 from cieq.search.proofs import Step
 
 T = TypeVar("T")
+
+
+class _Known(NamedTuple):
+    varying: int
+    witness: Witness
+    violates: dict[tuple[int, int, int], bool]  # statements, without the constant variables
 
 
 class Oracle:
@@ -31,8 +49,8 @@ class Oracle:
         self.results: dict[Statement, Result] = {}
         self.cut_short: list[str] = []  # the stages that ran out of time
         self.deadline = float("inf")
-        self._two_rows: dict[int, Witness] = {}  # by the variables on which they differ
-        self._others: list[Witness] = []
+        # The fewer variables a counter-example needs, the more questions it answers at once.
+        self._witnesses: list[_Known] = []
 
     @classmethod
     def of_consistent(cls, problem: Problem, semantics: Semantics, timeout: float) -> "Oracle":
@@ -45,6 +63,14 @@ class Oracle:
                 hint = "`cieq check` shows the proof, for any goal"
                 raise InputError(f"{message} ({semantics})", place_of(problem, line), hint)
         return oracle
+
+    @property
+    def graph(self) -> Dag | Graph | None:
+        """The only premise, if it is a graph."""
+        match self.reasoner.premises:
+            case [Dag() | Graph() as graph]:
+                return graph
+        return None
 
     @property
     def undecided(self) -> list[Result]:
@@ -75,10 +101,8 @@ class Oracle:
             )
             if result.verdict == Verdict.NOT_IMPLIED:
                 for factor in read_factors(result.question, result.certificate):
-                    if isinstance(factor, Table) and len(factor.rows) == 2:
-                        self._two_rows[factor.varying] = factor
-                    else:
-                        self._others.append(factor)
+                    known = _Known(factor.varying, factor, {})
+                    insort(self._witnesses, known, key=lambda k: k.varying.bit_count())
         return self.results[statement]
 
     def accept(self, statement: Statement, certificate: Json, method: str) -> Result:
@@ -104,11 +128,14 @@ class Oracle:
         if not isinstance(statement, Independence):
             return None
         x, y, z = statement
-        for differing, table in self._two_rows.items():
-            if differing & x and differing & y and not differing & z:
-                return table
-        fitting = (w for w in self._others if w.varying & x and w.varying & y)
-        return next((w for w in fitting if w.violates(statement)), None)
+        for varying, witness, violates in self._witnesses:
+            if varying & x and varying & y:
+                seen = x & varying, y & varying, z & varying
+                if seen not in violates:
+                    violates[seen] = witness.violates(Independence(*seen))
+                if violates[seen]:
+                    return witness
+        return None
 
     def holds(self, statement: Statement) -> bool:
         """Whether it is proved. If it is not refuted either, `undecided` lists it."""
@@ -117,10 +144,12 @@ class Oracle:
 
     def widened(self, statement: Independence, within: int) -> Independence:
         """A maximal statement that holds, of which a given one that holds is a weakening."""
+        # The steps on the way need no certificates.
+        holds = self.holds if self.graph is None else partial(separates, self.graph)
         for v in (1 << v for v in members(within & ~statement.left & ~statement.right)):
             x, y, z = statement
             wider = Independence(x | v, y, z & ~v), Independence(x, y | v, z & ~v)
-            statement = next(filter(self.holds, wider), statement)
+            statement = next(filter(holds, wider), statement)
         return statement
 
     def retry_undecided(self) -> None:

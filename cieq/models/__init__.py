@@ -1,7 +1,8 @@
 """Models that compile to networks. Each name is loaded on first use."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from cieq.lazy import exports
 
 if TYPE_CHECKING:
     from cieq.models.first_order import FirstOrderNetwork
@@ -23,19 +24,15 @@ __all__ = [
     "tally",
 ]
 
-_HOME = {
-    "FirstOrderNetwork": "first_order",
-    "Metanetwork": "metanetwork",
-    "Schema": "schema",
-    "frequency": "frequencies",
-    "groundings": "grounding_table",
-    "learn": "learning",
-    "read_model": "reading",
-    "tally": "frequencies",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOME:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOME[name]}"), name)
+__getattr__ = exports(
+    __name__,
+    {
+        "first_order": ["FirstOrderNetwork"],
+        "frequencies": ["frequency", "tally"],
+        "grounding_table": ["groundings"],
+        "learning": ["learn"],
+        "metanetwork": ["Metanetwork"],
+        "reading": ["read_model"],
+        "schema": ["Schema"],
+    },
+)

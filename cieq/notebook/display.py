@@ -5,7 +5,7 @@ from fractions import Fraction
 from pkgutil import resolve_name
 from typing import Any
 
-# type: a function from an object of it to a block, or to several
+# For each type, a function from an object of it to a block, or to several
 VIEWS = {
     "cieq.language.objects.NamedStatement": "notebook.views:statement",
     "cieq.language.problem.Premise": "notebook.views:written",
