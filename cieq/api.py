@@ -10,7 +10,7 @@ from cieq.errors import InputError, Place, Rejected
 from cieq.files import PathLike
 from cieq.kernel import checker
 from cieq.kernel.checker import Verdict
-from cieq.kernel.data import Json, read_question
+from cieq.kernel.data import FORMAT, Json, read_question
 from cieq.kernel.statements import Question
 from cieq.kernel.witnesses import read_table
 from cieq.language.objects import NamedStatement, Statements, own_texts, statement_text
@@ -164,6 +164,18 @@ class Verification(NamedTuple):
     verdict: str  # as the result states it
     complaint: str = ""  # why it is rejected, if it is
     relation: Json | None = None  # the rows that `obtain` was asked about
+
+    @property
+    def outcome(self) -> str:
+        if self.complaint:
+            return "rejected"
+        return "undecided" if self.verdict == Verdict.UNKNOWN else "accepted"
+
+    def to_json(self) -> Json:
+        """One line of `cieq verify --json`, as data."""
+        file, line = self.place[:2] if self.place else (None, None)
+        judged = {"outcome": self.outcome, "reason": self.complaint or None}
+        return {"format": FORMAT, "file": file, "line": line, "verdict": self.verdict, **judged}
 
 
 @overload

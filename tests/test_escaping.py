@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import tomllib
 from fractions import Fraction
-from html.parser import HTMLParser
 from itertools import pairwise
 from xml.etree import ElementTree
 
@@ -16,6 +15,7 @@ from markdown_it import MarkdownIt
 
 import cieq
 from cieq.language import spell
+from tests.pages import Page
 
 NAMES = ["<b>", "a_b & c%", '"; DROP', "=1+1"]
 A, B, C, D = map(spell, NAMES)
@@ -52,19 +52,6 @@ def folder(tmp_path, monkeypatch):
     (tmp_path / "schema.cieq").write_text(SCHEMA)
     cieq.Relation(NAMES, ROWS).write_csv("rows.csv")
     return tmp_path
-
-
-class Page(HTMLParser):
-    def __init__(self, source):
-        super().__init__()
-        self.tags, self.text = set(), ""
-        self.feed(source)
-
-    def handle_starttag(self, tag, attrs):
-        self.tags.add(tag)
-
-    def handle_data(self, data):
-        self.text += data
 
 
 @pytest.mark.parametrize("form", ["html", "markdown"])

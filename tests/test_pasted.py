@@ -71,6 +71,7 @@ def test_premises_come_from_the_same_places_everywhere():
     for source in (path, str(path), path.read_text(encoding="utf-8")):
         assert cieq.implies(source, "A3 _||_ A4", "probabilistic")
     assert cieq.implies("problem -> fix", "problem, A -> fix")
+    assert cieq.parse("given ->> A | B").variables.all == ("A", "B")
     assert cieq.cover("A -> B").premises == ["A -> B"]
 
 

@@ -6,7 +6,6 @@ Set CIEQ_UPDATE_SNAPSHOTS=1 to rewrite tests/snapshots/, then read the differenc
 import os
 import shutil
 import subprocess
-from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
@@ -20,6 +19,7 @@ from cieq.render import html, latex, markdown, text
 from cieq.render.recipes import recipes
 from cieq.render.results import report
 from cieq.result import Answer, Result
+from tests.pages import Page
 
 SNAPSHOTS = Path(__file__).parent / "snapshots"
 
@@ -249,19 +249,6 @@ def hostile():
             )
         )
     return blocks
-
-
-class Page(HTMLParser):
-    def __init__(self, source):
-        super().__init__()
-        self.tags, self.text = set(), ""
-        self.feed(source)
-
-    def handle_starttag(self, tag, attrs):
-        self.tags.add(tag)
-
-    def handle_data(self, data):
-        self.text += data
 
 
 def test_names_stay_text_in_html():

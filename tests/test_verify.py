@@ -89,7 +89,7 @@ def test_a_rejection_outranks_an_unknown_and_raises_in_python(run, saved):
     [
         ("\n", "1:1: there is no result"),
         ('\n{"format": 1,', "2:14: this is not JSON"),
-        ("[]", "1:1: a result is a JSON object"),
+        ("[1]", "1:1: a result is a JSON object"),
         ('{"goal": 1, "goal": 2}', "1:1: a key appears twice"),
         ("[" * 200_000, "1:1: the brackets nest too deep"),
         ('{"format": ' + "9" * 1_000_000 + "}", "1:1: a number is too long"),
@@ -112,6 +112,14 @@ def test_a_result_of_obtain_is_verified_too(run, tmp_path):
     changes = [{}, {"verdict": "obtainable"}, {"relation": None}]
     codes = [run("verify", "-", stdin=lines({**record, **c})).exit_code for c in changes]
     assert codes == [0, 1, 2]
+
+
+def test_results_may_be_indented_or_listed(run, saved):
+    for text in (json.dumps(saved, indent=2), "\r".join(json.dumps(r, indent=1) for r in saved)):
+        judged = map(json.loads, run("verify", "-", "--json", stdin=text).stdout.splitlines())
+        assert [(j["verdict"], j["outcome"]) for j in judged] == [
+            (record["verdict"], "accepted") for record in saved
+        ]
 
 
 def test_no_search_is_loaded(saved):

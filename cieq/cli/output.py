@@ -18,6 +18,10 @@ class Answer(Protocol):
     def to_json(self) -> Json: ...
 
 
+def wants_colour() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+
+
 class Output:
     """One document. It opens with the first answer, so bad input leaves no part of one."""
 
@@ -49,8 +53,7 @@ class Output:
     def write(self, blocks: Iterable[Block]) -> None:
         writer = import_module(f"cieq.render.{self.format}")
         if self.format == "text":
-            colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-            written = writer.write(blocks, colour=colour)
+            written = writer.write(blocks, colour=wants_colour())
         else:
             written = writer.write(blocks)
         if not self._opened and writer.OPENING:

@@ -1,5 +1,6 @@
 """`cieq verify`: re-check saved results with the kernel alone."""
 
+import json
 from collections import Counter
 from itertools import chain
 
@@ -7,12 +8,16 @@ import click
 
 from cieq import api
 from cieq.cli import Exit
-from cieq.kernel.checker import Verdict
+from cieq.cli.options import json_option
+from cieq.cli.output import wants_colour
 from cieq.language import show, spell
 from cieq.render.document import counted, plain
 
-_LABELS = {Exit.OK: "accepted", Exit.FAILED: "rejected", Exit.UNKNOWN: "undecided"}
-_COLOURS = {Exit.OK: "green", Exit.FAILED: "red", Exit.UNKNOWN: "yellow"}
+_OUTCOMES = {
+    "accepted": (Exit.OK, "green"),
+    "rejected": (Exit.FAILED, "red"),
+    "undecided": (Exit.UNKNOWN, "yellow"),
+}
 
 
 @click.command(
@@ -20,7 +25,8 @@ _COLOURS = {Exit.OK: "green", Exit.FAILED: "red", Exit.UNKNOWN: "yellow"}
     " malformed file, 3 a verdict is unknown."
 )
 @click.argument("paths", nargs=-1, required=True, metavar="RESULTS.jsonl...")
-def command(paths: tuple[str, ...]) -> Exit:
+@json_option
+def command(paths: tuple[str, ...], as_json: bool) -> Exit:
     """Re-check the output of `cieq check --json` with the kernel alone. "-" reads standard input.
 
     Each question is shown from the data that was checked, and not from any text saved with it.
@@ -28,22 +34,26 @@ def command(paths: tuple[str, ...]) -> Exit:
     \b
     cieq check studeny.cieq --json | cieq verify -
     """
-    outcomes, before = Counter[Exit](), list[str]()
+    outcomes, before = Counter[str](), list[str]()
     for verification in chain.from_iterable(map(api.verifications, paths)):
-        place, question, verdict, complaint, _ = verification
-        unknown = Exit.UNKNOWN if verdict == Verdict.UNKNOWN else Exit.OK
-        outcome = Exit.FAILED if complaint else unknown
-        outcomes[outcome] += 1
-        label = click.style(_LABELS[outcome], fg=_COLOURS[outcome], bold=True)
+        place, question, _, complaint, _ = verification
+        outcomes[outcome := verification.outcome] += 1
+        if as_json:
+            click.echo(json.dumps(verification.to_json()))
+            continue
+        label = (
+            click.style(outcome, _OUTCOMES[outcome][1], bold=True) if wants_colour() else outcome
+        )
         where = plain(f"{place.file}:{place.line}" if place else "")
         given = [f"given {show(s, question.variables, whole=True)}" for s in question.premises]
         details = ["given the same premises"] if given and given == before else given
         lines = [f"{label}  {where}  {_claim(verification)}", *(details or ["given nothing"])]
         click.echo("\n    ".join(lines + [f"rejected: {plain(complaint)}"] * bool(complaint)))
         before = given
-    counts = ", ".join(f"{outcomes[code]:,} {_LABELS[code]}" for code in _LABELS if outcomes[code])
-    click.echo(f"{counted(outcomes.total(), 'result')}: {counts}.")
-    return min(outcomes.keys() - {Exit.OK}, default=Exit.OK)
+    if not as_json:
+        counts = ", ".join(f"{outcomes[name]:,} {name}" for name in _OUTCOMES if outcomes[name])
+        click.echo(f"{counted(outcomes.total(), 'result')}: {counts}.")
+    return min({_OUTCOMES[name][0] for name in outcomes} - {Exit.OK}, default=Exit.OK)
 
 
 def _claim(verification: api.Verification) -> str:

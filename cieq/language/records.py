@@ -1,6 +1,7 @@
-"""Results files: one JSON object on each line, as `cieq check --json` writes them."""
+"""Results files: the JSON objects that `cieq check --json` writes, however they are laid out."""
 
 import json
+import re
 from collections.abc import Iterator
 
 from cieq import files
@@ -9,19 +10,27 @@ from cieq.kernel.data import Json
 
 MAX_BYTES = 512 << 20
 HINT = "a results file holds the lines of `cieq check --json`, one result on each"
+_START = re.compile(r"\S")
 
 
 def read_records(path: files.PathLike) -> Iterator[tuple[Place, Json]]:
+    """The objects one after another, on lines of their own or indented, or in a list."""
     file, text = files.file_label(path), files.read_text(path, MAX_BYTES)
-    if not text.strip():
+    counted, end, line, empty = 0, 0, 1, True
+    while start := _START.search(text, end):
+        line, counted = line + text.count("\n", counted, start.start()), start.start()
+        place = Place(file, line, 1)
+        value, end = _value(text, counted, place)
+        for record in value if isinstance(value, list) else [value]:
+            if not isinstance(record, dict):
+                raise InputError("a result is a JSON object", place, HINT)
+            yield place, record
+            empty = False
+    if empty:
         raise InputError("there is no result here", Place(file, 1, 1), HINT)
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.strip():
-            place = Place(file, number, 1)
-            yield place, _record(line, place)
 
 
-def _record(line: str, place: Place) -> Json:
+def _value(text: str, start: int, place: Place) -> tuple[object, int]:
     def unique(pairs: list[tuple[str, object]]) -> Json:
         # Programs differ on which of two equal keys counts, so one could show another question.
         if len(data := dict(pairs)) < len(pairs):
@@ -29,14 +38,12 @@ def _record(line: str, place: Place) -> Json:
         return data
 
     try:
-        record = json.loads(line, object_pairs_hook=unique)
+        return json.JSONDecoder(object_pairs_hook=unique).raw_decode(text, start)
     except json.JSONDecodeError as error:
-        place = place._replace(column=error.colno, source=line)
+        source = text[error.pos - error.colno + 1 : error.pos + 200].partition("\n")[0]
+        place = Place(place.file, error.lineno, error.colno, source)
         raise InputError(f"this is not JSON: {error.msg.lower()}", place, HINT) from None
     except RecursionError:
         raise InputError("the brackets nest too deep", place, HINT) from None
     except ValueError:
         raise InputError("a number is too long", place, HINT) from None
-    if not isinstance(record, dict):
-        raise InputError("a result is a JSON object", place, HINT)
-    return record

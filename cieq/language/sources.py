@@ -36,7 +36,7 @@ def load_problems(
 ) -> list[Problem]:
     """The problems of a file, of a text, or of premises with no keywords."""
     if isinstance(source, str) and not _names_file(source):
-        if has_problems(source) or not source.strip():
+        if _KEYWORD_LINE.search(source) or not source.strip():
             return parse_problems(source, None, semantics, load_dag=load_dag)
         if "\n" in source or _has_sign(source):
             return [make_problem(source, semantics=semantics, load_dag=load_dag)]

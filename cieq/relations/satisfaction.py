@@ -65,7 +65,7 @@ class Satisfaction(NamedTuple):
 
 def refuse_joins(statement: Statement, place: Any = None) -> None:
     if Join in map(type, plain_parts(statement)):
-        hint = "ask it of the rows alone, or write a join of two components as an independence"
+        hint = "leave it out, or write a join of two components as an independence"
         raise InputError("a join dependency says nothing of weights", place, hint)
 
 
