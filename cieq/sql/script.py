@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from cieq.networks.network import Network
 
 DIALECTS = {"postgresql": ("NUMERIC", 435_000), "duckdb": ("HUGEINT", 126)}  # a type, its bits
-_RESERVED = {"w", "numerator", "denominator", "probability"}
+_FLOATS = "the exact numbers may overflow DuckDB's integers, so this script uses floats"
+_RESERVED = {"w", "numerator", "denominator", "probability", "approximate_probability"}
 _SYSTEM = {"tableoid", "xmin", "cmin", "xmax", "cmax", "ctid", "rowid"}
 
 
@@ -47,8 +48,7 @@ def network_sql(
         if dialect == "postgresql":
             message = "the exact numbers may be longer than PostgreSQL's NUMERIC allows"
             raise InputError(message, hint="use cieq infer, which has no such limit")
-        text = "the exact numbers overflow DuckDB's integers, so this script uses floats"
-        warnings.warn(text + "; the one for PostgreSQL is exact", Notice, stacklevel=2)
+        warnings.warn(f"{_FLOATS}; the one for PostgreSQL is exact", Notice, stacklevel=2)
 
     column = _columns(states)
     create = "CREATE TEMP TABLE" if dialect == "postgresql" else "CREATE OR REPLACE TEMP TABLE"
@@ -92,19 +92,26 @@ def network_sql(
     result = table("Multiply what is left.", "result", f"AS\n{sum_product(rest, shown)}")
 
     header = ["-- Variable elimination, written by cieq. The last statement gives the posterior."]
-    share = "w / nullif(sum(w) OVER (), 0)"
+    total = "sum(w) OVER ()"
+    if exact:
+        header.append("-- Its numerator and denominator are exact, and its probability is rounded.")
+        share = f"w / nullif({total}, 0)"
+        share = f"round({share}, 12)" if dialect == "postgresql" else share
+        numbers = f"w AS numerator, {total} AS denominator,\n  {share} AS probability"
+    else:
+        header.append(f"-- Not exact: {_FLOATS}.")
+        lost = "error('the floats ran out of range; use the script for PostgreSQL')"
+        numbers = (
+            f"CASE WHEN {total} BETWEEN 1e-280 AND 1e308 THEN w / {total}\n"
+            f"  ELSE {lost} END AS approximate_probability"
+        )
     if dialect == "postgresql":
-        share = f"round({share}, 12)"
         header += [
             "SET client_min_messages = warning;",
             "SET jit = off;",
             f"DROP TABLE IF EXISTS {listed(f'pg_temp.{name}' for name in names)};",
         ]
-    fraction = ["w AS numerator", "sum(w) OVER () AS denominator"] * exact
-    answer = (
-        f"\nSELECT {listed(shown, fraction)},\n  {share} AS probability\n"
-        f"FROM {result}\nORDER BY {listed(shown)};\n"
-    )
+    answer = f"\nSELECT {listed(shown, numbers)}\nFROM {result}\nORDER BY {listed(shown)};\n"
     return "\n".join([*header, *statements, answer])
 
 

@@ -63,7 +63,32 @@ def test_duckdb_falls_back_to_floats_with_a_notice():
     network = cieq.BayesianNetwork([Node("A", ["a", "b"], [], [tiny, 1 - tiny])])
     with pytest.warns(cieq.Notice, match="floats"):
         script = cieq.network_sql(network, "A", dialect="duckdb")
-    assert dict(duckdb.connect().execute(script).fetchall())["a"] == pytest.approx(1e-50, abs=0)
+    cursor = duckdb.connect().execute(script)
+    assert "-- Not exact" in script
+    assert [column[0] for column in cursor.description] == ["A", "approximate_probability"]
+    assert dict(cursor.fetchall())["a"] == pytest.approx(1e-50, abs=0)
+
+
+def rare_sign(scale):
+    rows = [[Fraction(k, scale), 1 - Fraction(k, scale)] for k in (1, 3)]
+    nodes = [Node("A", ["a", "b"], [], ["1/2", "1/2"]), Node("B", ["a", "b"], ["A"], rows)]
+    return cieq.BayesianNetwork(nodes)
+
+
+@pytest.mark.parametrize("scale", [2**53 + 1, 2**64 + 1, 2**123 + 1])
+def test_duckdb_is_exact_up_to_its_integers(scale):
+    network = rare_sign(scale)
+    script = cieq.network_sql(network, ["A", "B"], dialect="duckdb")
+    rows = duckdb.connect().execute(script).fetchall()
+    assert {type(number) for row in rows for number in row[2:4]} == {int}
+    assert fractions(rows) == dict(network.joint_posterior(["A", "B"]).items())
+
+
+def test_floats_that_underflow_give_no_answer():
+    with pytest.warns(cieq.Notice, match="floats"):
+        script = cieq.network_sql(rare_sign(10**323), "A", {"B": "a"}, dialect="duckdb")
+    with pytest.raises(duckdb.Error, match="out of range"):
+        duckdb.connect().execute(script).fetchall()
 
 
 def test_impossible_evidence_is_refused():
