@@ -10,7 +10,7 @@ import os
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
@@ -23,6 +23,7 @@ SEPARATORS = ",;\t|"
 HEAD = 200  # the lines that decide the layout
 MAX_BYTES = 256 << 20  # of a file that is read whole
 MAX_FIELD = 16 << 20
+_CONVINCING = 30  # a column that is filled in so many rows is one that every record fills
 
 
 class Row(NamedTuple):
@@ -46,7 +47,7 @@ class Layout(NamedTuple):
                 yield row
             elif len(values) > width and not any(values[width:]):
                 yield Row(line, values[:width])
-            elif values:
+            elif any(values):
                 raise InputError(
                     f"this row has {len(values)} field{'s' * (len(values) > 1)}, "
                     f"but the header on line {self.line} has {width}",
@@ -163,8 +164,32 @@ def distinct_columns(names: Iterable[str], place: Place) -> tuple[str, ...]:
     return tuple(first)
 
 
+def is_padding(file: str, empty: int, others: int, filled: Sequence[int]) -> bool:
+    """Whether the rows of bare separators are a spreadsheet's padding, and not missing values.
+
+    `filled` has each column's number of values. A notice says how such rows are read.
+    """
+    if not empty or len(filled) == 1:  # a lone "" is how a writer marks a missing value
+        return False
+    padding = (max if others >= _CONVINCING else min)(filled) == others
+    rows = "1 row has" if empty == 1 else f"{empty:,} rows have"
+    fate = (
+        "left out as padding"
+        if padding
+        else "read as missing values, since other rows have empty cells too; delete any padding"
+    )
+    warnings.warn(f"{file}: {rows} only separators, {fate}", Notice, stacklevel=2)
+    return padding
+
+
 def read_rows(path: PathLike) -> tuple[tuple[str, ...], list[Row]]:
-    """The column names of a small file, and those of its rows that have any value."""
+    """The column names of a small file, and its rows without any padding."""
     lines = list(io.StringIO(read_text(path, MAX_BYTES), newline=""))
     layout = find_layout(lines, os.fspath(path))
-    return layout.columns, [row for row in layout.rows(lines) if any(row.values)]
+    rows = list(layout.rows(lines))
+    others = [row for row in rows if any(row.values)]
+    if len(others) < len(rows):
+        filled = [sum(map(bool, cells)) for cells in zip(*(r.values for r in rows), strict=True)]
+        if is_padding(layout.file, len(rows) - len(others), len(others), filled):
+            rows = others
+    return layout.columns, rows

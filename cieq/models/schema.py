@@ -5,12 +5,11 @@ its state in v. Those of a link and of its attributes have a row only where the 
 """
 
 import os
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 from weakref import finalize
 
-from cieq.errors import InputError, Notice, Place, suggestion
+from cieq.errors import InputError, Place, suggestion
 from cieq.files import PathLike
 from cieq.models.settings import Setting, is_list, read_settings
 from cieq.models.terms import TRUTH, Functor, Signature, Term
@@ -239,9 +238,7 @@ class Schema:
             raise setting.expected("the path of a CSV or Parquet file, or a data frame")
         if isinstance(table, str) and entry.file:
             table = os.path.join(os.path.dirname(entry.file), table)
-        with warnings.catch_warnings():  # such rows name no entity, so here they are skipped
-            warnings.filterwarnings("ignore", ".* ends in bare separators", Notice)
-            data = open_table(self.database, table)
+        data = open_table(self.database, table)
         if not isinstance(table, str | os.PathLike):
             data.place = Place(f"the data frame of '{entry.name}'")
         return Source(data, data.counted(sorted(set(map(data.column, columns)))))

@@ -22,7 +22,7 @@ from cieq.kernel.statements import (
 from cieq.kernel.witnesses import Witness
 from cieq.language import Problem, notation, parse_semantics, parse_statement
 from cieq.language.grammar import plain_parts
-from cieq.language.objects import NamedStatement, Statements, statement_texts
+from cieq.language.objects import Statements, own_texts, statement_texts
 from cieq.language.reader import SemanticsLike
 from cieq.sql import weights
 from cieq.sql.algebra import group_by, listed
@@ -43,7 +43,9 @@ def holds(data: object, statements: Statements, **options: Any) -> Any:
     weight, nulls, semantics, show and memory.
     """
     found = list(findings(data, statements, **options))
-    return found[0] if isinstance(statements, str | NamedStatement) else found
+    # A list is true whatever it holds, so one graph or network must not give one.
+    several = isinstance(statements, Problem) or own_texts(statements) is None or len(found) > 1
+    return found if several else found[0]
 
 
 def _sources(statements: Statements) -> Iterator[str | Problem]:
@@ -154,7 +156,7 @@ class _Checker:
     def load(self, used: set[int]) -> tuple[str, int]:
         """Rows with their count n, and w if there are weights. Then their number of columns."""
         if self.weight is None:
-            return self.table.counted(sorted(used)), len(used)
+            return self.table.observations(sorted(used)), len(used)
         return weights.scaled(self.table, sorted(used), self.weight, self.drop), len(used) + 1
 
     def check(self, claim: Claim, home: dict[int, int], rows: str, width: int) -> Finding:

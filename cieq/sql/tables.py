@@ -13,13 +13,14 @@ import shutil
 import sys
 import warnings
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from itertools import islice
 from tempfile import mkstemp
-from typing import Any
+from typing import Any, TypeVar
 
-from cieq.csv_layout import MAX_FIELD, Layout, distinct_columns, find_layout
+from cieq.csv_layout import MAX_FIELD, Layout, distinct_columns, find_layout, is_padding
 from cieq.errors import InputError, Notice, Place, suggestion
 from cieq.files import decode, file_label
 from cieq.sql.algebra import group_by, listed
@@ -36,6 +37,7 @@ from cieq.sql.database import (
 
 NULL = "''"
 _GZIP, _PARQUET = b"\x1f\x8b", b"PAR1"
+_T = TypeVar("_T")
 
 
 def marked(value: str) -> str:
@@ -76,6 +78,10 @@ class DataTable:
             + group_by([f"texts.{name}" for name in names])
         )
 
+    def observations(self, columns: Sequence[int]) -> str:
+        """Like `counted`, for rows that have no key to tell them from padding."""
+        return self.counted(columns)
+
     def locate(self, values: dict[int, str | None], occurrence: int = 1) -> Place:
         """Where a row with these values stands, as nearly as the source can say."""
         return self.place
@@ -98,11 +104,12 @@ class _Csv(DataTable):
 
     def __init__(self, database: DuckDB, path: str, name: str, zipped: bool) -> None:
         self.path, self.name, self.zipped, self.copied = path, name, zipped, False
+        self.padded = False
         self.layout = layout = find_layout(self._lines(), name)
         super().__init__(database, Place(name, layout.line), layout.columns, "")
         self._read(path, layout.separator, layout.skip, zipped)
         if not zipped:
-            _notice_footer(path, layout)
+            _notice_totals(path, layout)
         # DuckDB takes a blank line for a lone NULL, and may skip too much of an irregular head.
         head = list(islice(self._lines(), layout.skip + 1))
         ends = {line[len(line.rstrip("\r\n")) :] for line in head}
@@ -151,36 +158,59 @@ class _Csv(DataTable):
         padded = f"prefix({column}, ' ') OR suffix({column}, ' ')"
         return f"CASE WHEN {padded} THEN error('untidy') ELSE nfc_normalize({column}) END"
 
-    def counted(self, columns: Sequence[int]) -> str:
+    def _tidied(self, read: Callable[[], _T]) -> _T:
+        """The result of reading the file, or its tidy copy if that fails."""
         try:
-            return super().counted(columns)
+            return read()
         except Unreadable as error:
             if self.copied:
                 raise InputError(error.message, Place(self.name)) from None
         self._copy()
-        return self.counted(columns)
+        return self._tidied(read)
+
+    def counted(self, columns: Sequence[int]) -> str:
+        return self._tidied(partial(super().counted, columns))
+
+    def _filled(self) -> tuple[int, ...]:
+        """The number of rows, of those with any value, and of each column's values."""
+        names = [f"c{k}" for k in range(len(self.columns))]
+        texts = (f"{self._text(name)} AS {name}" for name in names)
+        counts = (f"count({value})" for value in ("*", f"coalesce({listed(names)})", *names))
+        query = f"SELECT {listed(counts)} FROM (SELECT {listed(texts)} FROM {self.source})"
+        return self.database.rows(query)[0]
+
+    def observations(self, columns: Sequence[int]) -> str:
+        rows = self.counted(columns)
+        nulls = " AND ".join(f"c{k} = {NULL}" for k in columns) or "TRUE"
+        if self.database.rows(f"FROM {rows} WHERE {nulls}"):  # only then are all columns read
+            total, others, *filled = self._tidied(self._filled)
+            self.padded = is_padding(self.name, total - others, others, filled)
+            if self.padded:
+                less = f"n - CASE WHEN {nulls} THEN {total - others} ELSE 0 END"
+                return self.database.view(
+                    f"SELECT * REPLACE ({less} AS n) FROM {rows} WHERE {less} > 0"
+                )
+        return rows
 
     def locate(self, values: dict[int, str | None], occurrence: int = 1) -> Place:
         lines = (
             row.line
             for row in self.layout.rows(self._lines())
             if all(row.values[k] == (value or "") for k, value in values.items())
+            and (any(row.values) or not self.padded)
         )
         return Place(self.name, next(islice(lines, occurrence - 1, None), 0))
 
 
-def _notice_footer(path: str, layout: Layout) -> None:
-    """A spreadsheet may end in padding or totals, which cannot be told from rows for certain."""
+def _notice_totals(path: str, layout: Layout) -> None:
+    """A spreadsheet may end in totals, which cannot be told from a row for certain."""
     with open(path, "rb") as file:
         file.seek(max(0, os.path.getsize(path) - 65_536))
-        last = re.split("[\r\n]", file.read().decode(errors="replace").rstrip("\r\n"))[-1]
-    if set(last) == {layout.separator}:
-        text = "bare separators, which are read as a row of NULLs; --nulls drop leaves it out"
-    elif last.split(layout.separator)[0].strip('" :').casefold() in ("total", "grand total", "sum"):
+        tail = file.read().decode(errors="replace").rstrip("\r\n" + layout.separator)
+    first = re.split("[\r\n]", tail)[-1].split(layout.separator)[0]
+    if first.strip('" :').casefold() in ("total", "grand total", "sum"):
         text = "what looks like a row of totals, which is read as data; remove it if it is one"
-    else:
-        return
-    warnings.warn(f"{layout.file} ends in {text}", Notice, stacklevel=2)
+        warnings.warn(f"{layout.file} ends in {text}", Notice, stacklevel=2)
 
 
 def _require_text(line: bytes, file: str, number: int) -> None:

@@ -16,7 +16,7 @@ _WEIGHT = f"^= *([+]?{DECIMAL}(/0*[1-9][0-9]{{0,250}})?|-0[.]?0*) *$"
 def scaled(table: DataTable, used: list[int], weight: int, drop: bool) -> str:
     """The name of the rows with their count n and total weight w, which may be NULL."""
     database, text = table.database, f"c{weight}"
-    counted, columns = table.counted([*used, weight]), [f"c{k}" for k in used]
+    counted, columns = table.observations([*used, weight]), [f"c{k}" for k in used]
     present = f"{text} <> {NULL}"
     faults = f"NOT ({text} ~ '{_WEIGHT}')" + (f" AND {present}" if drop else "")
     for (stored,) in database.rows(

@@ -68,11 +68,57 @@ def test_line_breaks_inside_values(save):
 
 @pytest.mark.parametrize(
     ("rows", "notice"),
-    [(",1\n,", "row of NULLs"), ("Total,1\nTotal,2", "totals"), ("1,Lyon\n1,LYON.", "look alike")],
+    [
+        (",1\n,", "missing values"),
+        ("Total,1\nTotal,2", "totals"),
+        ("1,Lyon\n1,LYON.", "look alike"),
+    ],
 )
 def test_doubtful_rows_count_with_a_notice(save, rows, notice):
     with pytest.warns(cieq.Notice, match=notice):
         assert not cieq.holds(save(f"A,B\n{rows}\n"), "A -> B")
+
+
+@pytest.mark.parametrize("empty", [",,", '"","",""', " , , ", ",,,,"])
+@pytest.mark.parametrize(
+    "rows",
+    [["0,0,1", "0,1,2", "1,0,3", "1,1,6"], [f"{k},{k % 2 or ''},1" for k in range(30)]],
+    ids=["no empty cell", "a column that is always filled"],
+)
+def test_padding_is_left_out_with_a_notice(save, rows, empty):
+    def read(lines):
+        path = save("\n".join(["A,B,n", *lines, ""]))
+        found = [cieq.holds(path, "A _||_ B", weight="n"), cieq.holds(path, "-> B")]
+        return [f.to_json() for f in found], [row.values for row in read_rows(path)[1]]
+
+    with pytest.warns(cieq.Notice, match="3 rows have only separators, left out") as notices:
+        padded = read([rows[0], empty, *rows[1:], empty, empty])
+    assert (padded, len(notices)) == (read(rows), 3)
+
+
+def test_graphs_and_statement_objects(save):
+    networkx = pytest.importorskip("networkx")
+    path = save("A,B,C\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n")
+    collider, chain = (networkx.DiGraph(edges) for edges in (["AC", "BC"], ["AC", "CB"]))
+    assert list(map(bool, cieq.holds(path, [collider, chain, chain.to_undirected()]))) == [1, 0, 0]
+    assert cieq.holds(path, collider).probabilistic
+    assert not cieq.holds(path, chain)
+    assert cieq.holds(path, chain).evidence["probabilistic"].bits == 1
+    assert cieq.holds(path, cieq.statement("A _||_ B")).probabilistic
+    assert not cieq.holds(path, cieq.statement("A -> C"))
+    assert cieq.holds(path, cieq.statement("A -> C")).claim.semantics == ("relational",)
+    assert list(map(bool, cieq.holds(path, cieq.parse("given A, B -> C\ngiven A -> B")))) == [1, 0]
+    assert list(map(bool, cieq.holds(path, "A, B -> C\nA -> B"))) == [1, 0]
+    with pytest.raises(cieq.InputError, match="no column 'D'"):
+        cieq.holds(path, networkx.DiGraph(["AD"]))
+
+
+def test_a_network_stands_for_its_graph(save):
+    network = cieq.load_network("examples/burglary.bif")
+    rows = network.joint_posterior(list(network.states)).items()
+    lines = [[*network.states, "p"], *([*states, str(p)] for states, p in rows)]
+    path = save("".join(",".join(line) + "\n" for line in lines))
+    assert cieq.holds(path, network, weight="p").probabilistic
 
 
 def test_zipped_and_piped_files(run, save):
