@@ -36,6 +36,7 @@ def test_latex_layout_changes_nothing(text):
         ("𝑋", "X", True),
         (r"\bar L_k", r"\bar{L}_{k}", True),
         (r"\text{unit price}", '"unit price"', True),
+        (r"\text{Age}_i", "Age_i", True),
         (r"\bar L", "L", False),
         ("𝐗", "X", False),
     ],

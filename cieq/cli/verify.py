@@ -6,12 +6,12 @@ from itertools import chain
 
 import click
 
-from cieq import api
 from cieq.cli import Exit
 from cieq.cli.options import json_option
 from cieq.cli.output import wants_colour
 from cieq.language import show, spell
 from cieq.render.document import counted, plain
+from cieq.verification import Verification, verifications
 
 _OUTCOMES = {
     "accepted": (Exit.OK, "green"),
@@ -35,7 +35,7 @@ def command(paths: tuple[str, ...], as_json: bool) -> Exit:
     cieq check studeny.cieq --json | cieq verify -
     """
     outcomes, before = Counter[str](), list[str]()
-    for verification in chain.from_iterable(map(api.verifications, paths)):
+    for verification in chain.from_iterable(map(verifications, paths)):
         place, question, _, complaint, _ = verification
         outcomes[outcome := verification.outcome] += 1
         if as_json:
@@ -56,7 +56,7 @@ def command(paths: tuple[str, ...], as_json: bool) -> Exit:
     return min({_OUTCOMES[name][0] for name in outcomes} - {Exit.OK}, default=Exit.OK)
 
 
-def _claim(verification: api.Verification) -> str:
+def _claim(verification: Verification) -> str:
     _, question, verdict, _, relation = verification
     words = verdict.replace("-", " ").upper()
     if relation:

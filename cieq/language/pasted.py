@@ -65,8 +65,10 @@ def greek(command: str) -> str:
 
 def printed(name: str) -> str:
     """One spelling of the letters and subscripts that LaTeX and Unicode can both write."""
-    name = re.sub(rf"({DECORATION}) +(\w)", r"\1{\2}", name)
-    name = re.sub(GREEK_COMMAND, lambda m: m[0] if "var" in m[0] else greek(m[0]), name)
+    if "\\" in name:
+        name = re.sub(rf"{WORDS}\{{(\w+)\}}", r"\1", name)
+        name = re.sub(rf"({DECORATION}) +(\w)", r"\1{\2}", name)
+        name = re.sub(GREEK_COMMAND, lambda m: m[0] if "var" in m[0] else greek(m[0]), name)
     if name.isascii():
         return name
     name = re.sub("[₀-₉]+", r"_\g<0>", name)
