@@ -30,6 +30,8 @@ STATEMENTS = [
     "day ->> shop | item",
     "shop _||_ item | day",
     "name _||_ clerk | zip",  # nearly every row is a cell of its own
+    "shop _||_ item | name",  # the same, in 200,000 small groups
+    "id _||_ name | paid",  # the same, in two large groups
     "shop _||_ item | id",  # every row is a group of its own
 ]
 PEER = """

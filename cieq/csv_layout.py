@@ -47,6 +47,9 @@ class Layout(NamedTuple):
                 yield row
             elif len(values) > width and not any(values[width:]):
                 yield Row(line, values[:width])
+            elif values == ["```"]:
+                hint = "delete the lines with ``` around the table"
+                raise InputError("this line is a Markdown fence", Place(self.file, line), hint)
             elif any(values):
                 raise InputError(
                     f"this row has {len(values)} field{'s' * (len(values) > 1)}, "

@@ -1,11 +1,14 @@
 """`cieq holds`: statements checked on a table."""
 
-import json
+import re
 from typing import Any
 
 import click
 
 from cieq.cli import Exit
+from cieq.cli.options import format_option, json_option
+from cieq.cli.output import Output
+from cieq.render.data import finding_section
 from cieq.sql.checking import SHOW, findings
 from cieq.sql.database import DEFAULT_MEMORY
 
@@ -24,7 +27,7 @@ class _Command(click.Command):
         return super().parse_args(ctx, [" " * arg.startswith("->") + arg for arg in args])
 
 
-@click.command(cls=_Command)
+@click.command(cls=_Command, epilog="Exit codes: 0 all hold, 1 a statement fails, 2 bad input.")
 @click.argument("data")
 @click.argument("statements", nargs=-1, metavar="[STATEMENT]...")
 @click.option(
@@ -41,6 +44,7 @@ class _Command(click.Command):
 )
 @click.option(
     "--semantics",
+    multiple=True,
     metavar="S[,S]",
     help="The reading that sets the exit code: relational or probabilistic.",
 )
@@ -48,9 +52,15 @@ class _Command(click.Command):
     "--show", default=SHOW, show_default=True, metavar="N", help="How many invented rows to list."
 )
 @memory_option
-@click.option("--json", "as_json", is_flag=True, help="One line of JSON per statement.")
+@format_option
+@json_option
 def command(
-    data: str, statements: tuple[str, ...], files: tuple[str, ...], as_json: bool, **options: Any
+    data: str,
+    statements: tuple[str, ...],
+    files: tuple[str, ...],
+    output_format: str | None,
+    as_json: bool,
+    **options: Any,
 ) -> Exit:
     """Check statements on a table, exactly, and show the rows that break them.
 
@@ -64,6 +74,10 @@ def command(
     """
     if not statements and not files:
         raise click.UsageError("give a statement, such as 'city -> country', or --file")
+    others = (*statements, *files, *options.values())
+    if any(re.match(r"postgres\S*://", str(text), re.IGNORECASE) for text in others):
+        # Any other message would quote it, password and all.
+        raise click.UsageError("the URL must come first, in the place of DATA")
     sources: list[Any] = [text.strip() for text in statements]
     if files:
         from pathlib import Path
@@ -72,13 +86,9 @@ def command(
 
         sources += problems([file if file == "-" else Path(file) for file in files])
     code = Exit.OK
-    for finding in findings(data, sources, **options):
-        if as_json:
-            click.echo(json.dumps(finding.to_json(), ensure_ascii=False))
-        else:
-            from cieq.render.data import describe_finding
-
-            click.echo(describe_finding(finding, colour=True) + "\n")
-        if not finding:
-            code = Exit.FAILED
+    with Output(output_format, as_json) as output:
+        for finding in findings(data, sources, **options):
+            output.show(finding, [finding_section(finding)])
+            if not finding:
+                code = Exit.FAILED
     return code

@@ -8,7 +8,7 @@ from cieq.loading import load_network
 from cieq.sql.script import DIALECTS, network_sql
 
 
-@click.command()
+@click.command(epilog="Exit codes: 0 the script is written, 2 bad input.")
 @click.argument("model")
 @click.argument("targets", nargs=-1, required=True, metavar="TARGET...")
 @given_option

@@ -18,8 +18,8 @@ EXACT = "This is an exact check of these rows, not a statistical test."
 _LONG = 60
 
 
-def describe_finding(finding: "Finding", colour: bool = False) -> str:
-    return text.write([finding_section(finding)], colour=colour)
+def describe_finding(finding: "Finding") -> str:
+    return text.write([finding_section(finding)])
 
 
 def finding_section(finding: "Finding") -> Section:

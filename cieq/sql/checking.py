@@ -20,7 +20,7 @@ from cieq.kernel.statements import (
     union,
 )
 from cieq.kernel.witnesses import Witness
-from cieq.language import Problem, notation, parse_semantics, parse_statement
+from cieq.language import Problem, notation, parse_semantics, parse_statement, spell
 from cieq.language.grammar import plain_parts
 from cieq.language.objects import Statements, own_texts, statement_texts
 from cieq.language.reader import SemanticsLike
@@ -137,7 +137,8 @@ class _Checker:
                 raise _weight_in_statement(unknown[1]) from None
             missing = self.table.missing(unknown[1])
             message = f"{missing.message} in {self.table.place.file}"
-            raise InputError(message, error.place, missing.hint) from None
+            hint = _advice(text, unknown[1], self.names) or missing.hint
+            raise InputError(message, error.place, hint) from None
 
     @staticmethod
     def _respelled(name: str, text: str) -> str:
@@ -195,6 +196,14 @@ class _Checker:
         except Rejected:
             message = f"{claim.text} has too many separations to check them all"
             raise InputError(message, hint="check a smaller graph, or single statements") from None
+
+
+def _advice(text: str, unknown: str, names: list[str]) -> str:
+    """A hint for an unknown column that is not a misspelling, or ""."""
+    if text.endswith(".cieq"):
+        return f"to check a problem file, write --file {text}"
+    whole = (name for name in names if unknown in name and name in text and spell(name) != name)
+    return next((f"write {spell(name)}, in quotes" for name in whole), "")
 
 
 def _weight_in_statement(name: str) -> InputError:

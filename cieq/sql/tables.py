@@ -320,7 +320,9 @@ def server_table(database: Postgres, name: str | None) -> DataTable:
         known |= dict.fromkeys([f"{schema}.{table}", *[table] * visible], (oid, source))
     if name is None:
         raise InputError("which table?", Place(database.name), "name it with --table")
-    if not (found := known.get(name) or known.get(name.lower())):
+    if not (
+        found := known.get(name) or known.get(name.lower()) or known.get(name.replace('"', ""))
+    ):
         hint = suggestion(name, known) or "write SCHEMA.TABLE for one outside the search path"
         raise InputError(f"there is no table '{name}'", Place(database.name), hint)
     oid, source = found

@@ -1,5 +1,6 @@
 """Weights, from their text to whole numbers in the same ratios. No cast may round."""
 
+import re
 from fractions import Fraction
 from math import lcm
 
@@ -9,8 +10,10 @@ from cieq.sql.database import literal
 from cieq.sql.tables import NULL, DataTable, unmarked
 
 MAX_DIGITS = 2000  # of the total weight, over the common denominator
-DECIMAL = "([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]{1,3})?"
-_WEIGHT = f"^= *([+]?{DECIMAL}(/0*[1-9][0-9]{{0,250}})?|-0[.]?0*) *$"
+_MANTISSA = "([0-9]+[.]?[0-9]*|[0-9]*[.,][0-9]+)"
+_SCALE = "( ?%|([eE][+-]?[0-9]{1,3})?(/0*[1-9][0-9]{0,250})?)"
+_WEIGHT = f"^= *([+]?{_MANTISSA}{_SCALE}|-0[.]?0*) *$"
+_THOUSANDS = "^= *[+]?0*[1-9][0-9]*,[0-9]{3}([^0-9].*)?$"  # or else a decimal comma
 
 
 def scaled(table: DataTable, used: list[int], weight: int, drop: bool) -> str:
@@ -18,7 +21,8 @@ def scaled(table: DataTable, used: list[int], weight: int, drop: bool) -> str:
     database, text = table.database, f"c{weight}"
     counted, columns = table.observations([*used, weight]), [f"c{k}" for k in used]
     present = f"{text} <> {NULL}"
-    faults = f"NOT ({text} ~ '{_WEIGHT}')" + (f" AND {present}" if drop else "")
+    faults = f"(NOT ({text} ~ '{_WEIGHT}') OR {text} ~ '{_THOUSANDS}')"
+    faults += f" AND {present}" if drop else ""
     for (stored,) in database.rows(
         f"SELECT {text} FROM {counted} WHERE {faults} ORDER BY 1 LIMIT 1"
     ):
@@ -27,11 +31,13 @@ def scaled(table: DataTable, used: list[int], weight: int, drop: bool) -> str:
         if value is None:
             hint = "fill it in, or leave such rows out with --nulls drop"
             raise InputError(f"a row has no weight in '{name}'", place, hint)
-        hint = "a weight is 0 or more, and is written like 3, 0.25, 1e-6 or 1/3"
+        hint = "a weight is 0 or more, and is written like 3, 0.25, 25%, 1e-6 or 1/3"
+        if re.fullmatch(_THOUSANDS, stored):
+            hint = "its comma could mark thousands or decimals; leave it out, or write a point"
         raise InputError(f"{value[:60]!r} in '{name}' is not a weight", place, hint)
 
     # A weight is its digits times a unit: 1.25e3/7 is 125 times the unit "2 3 7".
-    number = f"lower(trim(substr({text}, 2)))"
+    number = f"replace(lower(translate(substr({text}, 2), ', ', '.')), '%', 'e-2')"
     above = f"split_part({number}, '/', 1)"
     mantissa = f"split_part({above}, 'e', 1)"
     digits = f"'0' || ltrim(replace({mantissa}, '.', ''), '+-0')"

@@ -131,6 +131,7 @@ def test_zipped_and_piped_files(run, save):
     [
         ("A,B,C\n1,2,3\n1,2\n", [], ".csv:3: this row has 2 fields"),
         ("A,B\n" + "1,2\n" * 5000 + "1,2,3\n", [], ".csv:5002: this row has 3 fields"),
+        ("```csv\nA,B\n1,2\n3,4\n```\n", [], ".csv:5: this line is a Markdown fence"),
         ("A,B,A\n1,2,3\n", [], "columns 1 and 3 are both named 'A'"),
         ('A,B\n1,"2\n3,4\n', [], ".csv:2: a quoted value does not end"),
         (b"A,B\n" + b"1,2\n" * 5000 + b"\xe9,2\n", [], ".csv:5002: this is not UTF-8"),
@@ -141,6 +142,10 @@ def test_zipped_and_piped_files(run, save):
         ("A,B,country\n1,2,3\n", ["A -> cuntry"], "did you mean 'country'?"),
         ("A,B,n\n1,2,1\n1,2,-1\n", ["--weight", "n"], ".csv:3: '-1' in 'n' is not a weight"),
         ("A,B,n\n1,2,1/0\n", ["--weight", "n"], "is not a weight"),
+        ("A;B;n\n1;2;1,500\n", ["--weight", "n"], "thousands or decimals"),
+        ("A,B,unit price\n1,2,3\n", ["unit price -> A"], 'write "unit price", in quotes'),
+        ("A,B,first-name\n1,2,3\n", ["A -> first-name"], 'write "first-name", in quotes'),
+        ("A,B\n1,2\n", ["schema.cieq"], "--file schema.cieq"),
         ("A,B,n\n1,2,\n", ["--weight", "n"], ".csv:2: a row has no weight"),
         ("A,B,n\n1,2,0\n", ["--weight", "n"], "every row has the weight 0"),
         ("A,B\n1,2\n", ["--weight", "B"], "'B' holds the weights"),
@@ -200,6 +205,13 @@ def test_an_unreachable_server_keeps_the_password(run, password):
     assert outcome.exit_code == 2
     assert "cannot connect" in outcome.stderr or "not a PostgreSQL URL" in outcome.stderr
     assert "s3c" not in outcome.output and "ret@" not in outcome.output
+
+
+@pytest.mark.parametrize("option", [[], ["--file"], ["--weight"], ["--table"]])
+def test_a_misplaced_url_keeps_the_password(run, save, option):
+    outcome = run("holds", save(CLEAN), "A -> B", *option, "postgresql://me:s3cret@localhost/shop")
+    assert outcome.exit_code == 2
+    assert "must come first" in outcome.stderr and "s3cret" not in outcome.output
 
 
 def test_a_server_is_only_read(run, server):
