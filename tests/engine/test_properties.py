@@ -70,7 +70,7 @@ def test_nothing_false_in_a_planted_table_is_proved(semantics, data, rng, size):
     true = [s for s in pool if oracles.holds(table, s, weighted)]
     reasoner = Reasoner(oracles.variables(size), true)
     for goal in [s for s in pool if s not in true][:4]:
-        assert reasoner.decide(goal, semantics, 0.3).verdict != "implied"
+        assert reasoner.decide(goal, semantics, 0.1).verdict != "implied"
 
 
 @pytest.mark.parametrize("semantics", Semantics)
