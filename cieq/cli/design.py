@@ -24,6 +24,7 @@ from cieq.render.designs import design_blocks
 @click.option(
     "--form",
     type=click.Choice(FORMS, case_sensitive=False),
+    metavar="|".join(FORMS),
     default="BCNF",
     show_default=True,
     help="The normal form to decompose a schema into.",

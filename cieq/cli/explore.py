@@ -18,7 +18,7 @@ from cieq.render.atlas import atlas_blocks
 
 @click.command(epilog="Exit codes: 0 all decided, 2 bad input, 3 a structure is undecided.")
 @click.option("--variables", type=int, required=True, metavar="N", help="From 2 to 6.")
-@semantics_option("the ones to classify in.  [default: probabilistic,relational]")
+@semantics_option("or several.  [default: probabilistic,relational]")
 @click.option(
     "--max-premises",
     type=int,

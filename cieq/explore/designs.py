@@ -87,7 +87,9 @@ class SchemaDesign(NamedTuple):
         }
 
     def __repr__(self) -> str:
-        return f"<SchemaDesign: {len(self.keys)} keys, {len(self.components)} in {self.form}>"
+        return (
+            f"<SchemaDesign: keys {len(self.keys)}, {self.form} components {len(self.components)}>"
+        )
 
     def __str__(self) -> str:
         from cieq.render.designs import describe
@@ -150,7 +152,7 @@ def design(
     """
     problem = read_theory(theory, semantics)
     if str(form).upper() not in FORMS:
-        raise InputError(f"there is no normal form {form!r}", None, "use 3NF, BCNF or 4NF")
+        raise InputError(f"there is no decomposition into {form!r}", None, "use 3NF, BCNF or 4NF")
     if not problem.variables.all:
         raise InputError("there are no variables to design for", None, "add a `variables` line")
     whole_number(limit, "the limit")
@@ -238,7 +240,7 @@ def _schema(
     oracle.cut_short += [f"the keys, at {limit:,}"] * (len(keys) > limit)
     keys = list(dict.fromkeys(keys))
     all_keys = all_fds and not oracle.cut_short
-    violations, satisfies = normal_forms.judge(functional, union(keys), all_fds, all_keys, seconds)
+    violations, satisfies = normal_forms.judge(functional, keys, all_fds, all_keys, seconds)
 
     components, lossless, lost = [scope], None, list[tuple[Premise, Result]]()
     if not satisfies[form]:

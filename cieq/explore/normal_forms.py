@@ -1,7 +1,7 @@
 """Normal forms of a relation schema, and decompositions into them."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, starmap
 
 from cieq.explore.functional import Functional, fd
 from cieq.explore.oracle import Oracle
@@ -16,10 +16,10 @@ FORMS = ("3NF", "BCNF", "4NF")
 
 
 def judge(
-    functional: Functional, prime: int, all_fds: bool, all_keys: bool, seconds: float
+    functional: Functional, keys: list[int], all_fds: bool, all_keys: bool, seconds: float
 ) -> tuple[dict[str, list[Independence]], dict[str, bool | None]]:
     """The violations of each form, and whether the schema is in it, as far as is known."""
-    oracle, scope = functional.oracle, functional.scope
+    oracle, scope, prime = functional.oracle, functional.scope, union(keys)
     fds: list[Independence] = []
     mvds: list[Independence] = []
     finished = False
@@ -32,10 +32,15 @@ def judge(
     # An attribute that is determined and determines nothing is in no key.
     outside = ~prime if all_keys else ~union(functional.fds) * all_fds
     third = [fd(s.given, s.left & outside) for s in fds if s.left & outside]
-    violations = {"3NF": third, "BCNF": fds, "4NF": fds + mvds}
+    second: list[Independence] = []
+    with oracle.stage("the partial dependencies", seconds):
+        second += partial_dependencies(functional, keys if third else [], outside)
+    violations = {"2NF": second, "3NF": third, "BCNF": fds, "4NF": fds + mvds}
     satisfies = {form: False if own else finished or None for form, own in violations.items()}
     if not third and any(s.left & ~prime for s in fds):
         satisfies["3NF"] = None
+    if not second and not satisfies["3NF"] and (not all_keys or oracle.cut_short):
+        satisfies["2NF"] = None
     return violations, satisfies
 
 
@@ -67,6 +72,21 @@ def fd_violations(functional: Functional) -> Iterator[Independence]:
         rest = functional.scope & ~functional.closure(given)
         if determined and rest and not functional.oracle.holds(fd(given, rest)):
             yield fd(given, determined)
+
+
+def partial_dependencies(
+    functional: Functional, keys: list[int], nonprime: int
+) -> list[Independence]:
+    """The FDs from a proper part of a key to attributes in no key, for the first key with any."""
+    for key in keys:
+        found: dict[int, int] = {}
+        for rest in (key ^ 1 << v for v in members(key)):
+            for v in members(functional.closure(rest) & nonprime & ~union([key, *found.values()])):
+                part = functional.reduced(rest, 1 << v)
+                found[part] = found.get(part, 0) | 1 << v
+        if proved := [s for s in starmap(fd, found.items()) if functional.oracle.holds(s)]:
+            return proved
+    return []
 
 
 def given_mvds(functional: Functional, part: int) -> Iterator[Independence]:

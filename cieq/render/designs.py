@@ -74,6 +74,7 @@ def _schema(design: SchemaDesign) -> Iterator[Block]:
         ]
         yield Section("Attribute closures", [Steps(closures)])
     reasons = {
+        "2NF": "The left side is part of a key, and the right side is in no key:",
         "3NF": "The left side is no superkey, and the right side is in no key:",
         "BCNF": "The left side is no superkey:",
         "4NF": "The left side of an MVD is no superkey:",

@@ -23,9 +23,11 @@ def keys_of(part, follows):
 def is_normal(part, form, follows):
     prime = {v for key in keys_of(part, follows) for v in members(key)}
     for given_ in (s for s in subsets(part) if not follows(part, part, s)):
+        if form == "2NF" and all(given_ & ~key for key in keys_of(part, follows)):
+            continue
         rest = part & ~given_
         for v in members(rest):
-            if follows(1 << v, 1 << v, given_) and (form != "3NF" or v not in prime):
+            if follows(1 << v, 1 << v, given_) and (form not in ("2NF", "3NF") or v not in prime):
                 return False
         if form == "4NF" and any(follows(x, rest ^ x, given_) for x in subsets(rest)[1:-1]):
             return False
@@ -73,7 +75,7 @@ def test_a_schema_design_agrees_with_the_definitions(problem, form):
 def test_bcnf_can_cost_a_dependency():
     design = cieq.design(ADDRESSES)
     assert design.keys == [("Street", "City"), ("Street", "Zip")]
-    assert design.satisfies == {"3NF": True, "BCNF": False, "4NF": False}
+    assert design.satisfies == {"2NF": True, "3NF": True, "BCNF": False, "4NF": False}
     assert design.components == [("Street", "Zip"), ("City", "Zip")]
     assert [premise.text for premise in design.lost] == ["Street, City -> Zip"]
     assert cieq.design(ADDRESSES, form="3nf").lossless is None
@@ -81,7 +83,7 @@ def test_bcnf_can_cost_a_dependency():
 
 def test_an_mvd_violates_4nf_alone(run):
     data = json.loads(run("design", "-", "--form", "4nf", "--json", stdin=COURSES).stdout)
-    assert data["normal_forms"] == {"3NF": True, "BCNF": True, "4NF": False}
+    assert data["normal_forms"] == {"2NF": True, "3NF": True, "BCNF": True, "4NF": False}
     assert data["decomposition"]["components"] == [["Course", "Teacher"], ["Course", "Book"]]
     assert data["decomposition"]["not_preserved"] == []
     assert data["armstrong"]["kind"] == "table"
@@ -173,5 +175,5 @@ def test_an_option_of_the_other_design_is_noticed(run):
 
 
 def test_an_unknown_form_is_refused():
-    with pytest.raises(cieq.InputError, match="no normal form '5NF'"):
+    with pytest.raises(cieq.InputError, match="no decomposition into '5NF'"):
         cieq.design(ADDRESSES, form="5NF")
