@@ -12,6 +12,7 @@ from cieq.language.problem import Problem
 from cieq.language.reader import SemanticsLike, make_problem, parse_semantics
 from cieq.language.sources import has_problems, load_problems, only_problem
 from cieq.loading import is_network_file, load_dag, load_structure
+from cieq.numbers import whole_number
 from cieq.result import Answer, Result
 from cieq.verification import verify as verify
 
@@ -123,7 +124,7 @@ def results(
     """The results in the order of the input, each as soon as it is known."""
     from cieq.search.budget import time_limit
 
-    return _results(problems, time_limit(timeout), jobs)
+    return _results(problems, time_limit(timeout), whole_number(jobs, "the number of jobs"))
 
 
 def _results(problems: Sequence[Problem], timeout: float, jobs: int) -> Iterator[Result]:

@@ -12,6 +12,7 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING, TypeVar
 
 from cieq.errors import InputError, InternalError
+from cieq.numbers import whole_number
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -40,8 +41,7 @@ def ordered_map(
     handed out early, so that a slow one leaves nobody idle. Local workers end with the iterator,
     and with this process, however that ends.
     """
-    if not isinstance(jobs, int) or jobs < 1:
-        raise InputError(f"the number of jobs is {jobs!r}", None, "give a whole number from 1")
+    whole_number(jobs, "the number of jobs")
     if scheduler is not None:
         return _on_cluster(function, items, scheduler, ahead)
     return map(function, items) if jobs == 1 else _on_processes(function, items, jobs, ahead)

@@ -51,3 +51,19 @@ def fraction_text(value: Fraction) -> str:
     """The fraction as "n/d", or as "n" when it is whole, however long it is."""
     numerator = digits(value.numerator)
     return numerator if value.denominator == 1 else f"{numerator}/{digits(value.denominator)}"
+
+
+def whole_number(value: int, what: str, least: int = 1, most: int | None = None) -> int:
+    if type(value) is not int or value < least or (most is not None and value > most):
+        hint = f"give a whole number from {least}" + (f" to {most:,}" if most else "")
+        raise InputError(f"{what} is {value!r}", None, hint)
+    return value
+
+
+def byte_count(size: str) -> int:
+    """The bytes of an amount of memory such as 500MB or 4GiB."""
+    match = re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]+)?) ?([MGT])(i?)B", size, re.IGNORECASE)
+    if not match or not float(match[1]):
+        raise InputError(f"'{size}' is not an amount of memory", hint="write 500MB or 4GB")
+    unit: int = (1024 if match[3] else 1000) ** ("MGT".index(match[2].upper()) + 2)
+    return int(Fraction(match[1]) * unit)

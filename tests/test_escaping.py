@@ -36,6 +36,8 @@ COMMANDS = [
     "compare schema.cieq studeny.cieq --proofs --semantics relational",
     "design schema.cieq --proofs",
     "design studeny.cieq",
+    "holds rows.csv --file studeny.cieq",
+    "infer network.bifxml --trace",
 ]
 ROWS = [NAMES, NAMES[::-1]]
 QUARTERS = ["1/4"] * 4
@@ -50,7 +52,9 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "studeny.cieq").write_text(STUDENY)
     (tmp_path / "schema.cieq").write_text(SCHEMA)
-    cieq.Relation(NAMES, ROWS).write_csv("rows.csv")
+    with open("rows.csv", "w", newline="") as file:
+        csv.writer(file).writerows([NAMES, *ROWS])
+    NETWORK.save("network.bifxml")
     return tmp_path
 
 
@@ -60,7 +64,7 @@ def test_pages(run, command, form):
     written = run(*command.split(), "--format", form).stdout
     page = Page(written if form == "html" else MarkdownIt().enable("table").render(written))
     assert "b" not in page.tags
-    assert all(spell(name) in page.text for name in NAMES)
+    assert all(name in page.text for name in NAMES)
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
@@ -93,7 +97,9 @@ def test_sql_on_a_table(run):
 
 
 def test_csv(folder):
-    cells = [cell for row in csv.reader((folder / "rows.csv").open()) for cell in row]
+    cieq.Relation(NAMES, ROWS).write_csv("rows.csv")
+    lines = (folder / "rows.csv").read_text().splitlines()
+    cells = [cell for row in csv.reader(lines) for cell in row]
     assert set(cells) == {*NAMES[:3], "'=1+1"}  # a spreadsheet shows this as the text =1+1
     assert cieq.Relation.read_csv("rows.csv") == cieq.Relation(NAMES, ROWS)
 
@@ -105,8 +111,9 @@ def test_toml(folder):
 
 
 def test_xmlbif():
-    NETWORK.save("network.bifxml")
-    assert cieq.load_network("network.bifxml").states == NETWORK.states
+    cieq.Metanetwork({name: {"states": NAMES, "table": QUARTERS} for name in NAMES}).save("m.xml")
+    for file in ("network.bifxml", "m.xml"):
+        assert cieq.load_network(file).states == NETWORK.states
 
 
 @pytest.mark.parametrize("name", NAMES)

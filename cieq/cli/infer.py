@@ -1,16 +1,18 @@
 """`cieq infer`: exact posteriors in a network."""
 
-import json
 from collections.abc import Sequence
 
 import click
 
 from cieq.cli import Exit
+from cieq.cli.options import exact_option, format_option, json_option
+from cieq.cli.output import Output
 from cieq.errors import InputError
+from cieq.kernel.data import FORMAT
 from cieq.loading import load_network
 from cieq.networks.factor import require_variables
 from cieq.networks.network import Network
-from cieq.numbers import fraction_text
+from cieq.numbers import byte_count, fraction_text
 
 given_option = click.option(
     "--given",
@@ -46,22 +48,20 @@ def evidence(network: Network, given: Sequence[str]) -> dict[str, str]:
     return found
 
 
-@click.command()
+@click.command(epilog="Exit codes: 0 answered, 2 bad input, or a query that is too large.")
 @click.argument("model")
 @click.argument("targets", nargs=-1, metavar="[TARGET]...")
 @given_option
 @click.option("--joint", is_flag=True, help="One table for all the targets together.")
-@click.option("--exact", is_flag=True, help="Show every fraction, however long.")
+@exact_option
 @click.option("--trace", is_flag=True, help="Show each elimination, or each message.")
 @normalize_option
 @system_option
 @click.option(
-    "--memory",
-    type=click.FloatRange(0, 1 << 20, min_open=True),
-    metavar="GIB",
-    help="Refuse a query that may need more.  [default: 3]",
+    "--memory", metavar="SIZE", help="Refuse a query that may need more.  [default: 3GiB]"
 )
-@click.option("--json", "as_json", is_flag=True, help="One JSON object, with exact values.")
+@format_option
+@json_option
 def command(
     model: str,
     targets: tuple[str, ...],
@@ -71,7 +71,8 @@ def command(
     trace: bool,
     normalize: bool,
     system: str | None,
-    memory: float | None,
+    memory: str | None,
+    output_format: str | None,
     as_json: bool,
 ) -> Exit:
     """Compute the exact posterior of each target, or of every variable.
@@ -84,11 +85,12 @@ def command(
     """
     if joint and not targets:
         raise click.UsageError("--joint needs the targets")
-    if trace and as_json:
+    output = Output(output_format, as_json)
+    if trace and output.format == "json":
         raise click.UsageError("--trace is for reading, and has no JSON; keep one of the two")
     network = load_network(model, normalize=normalize, system=system)
-    if memory and memory > 0:  # not NaN
-        network.memory_limit = int(memory * 2**30)
+    if memory is not None:
+        network.memory_limit = byte_count(memory)
     observed = evidence(network, given)
     for target in targets:
         if target not in network.states and ("=" in target or "," in target):
@@ -97,9 +99,9 @@ def command(
     posteriors = network.marginals(observed, targets=targets or None)
     together = network.joint_posterior(targets, observed) if joint else None
     probability = network.probability(observed)
-    if as_json:
+    if output.format == "json":
         record = {
-            "format": 1,
+            "format": FORMAT,
             "evidence": observed,
             "evidence_probability": fraction_text(probability),
             "posteriors": {
@@ -110,9 +112,9 @@ def command(
         if together:
             rows = [[*states, fraction_text(p)] for states, p in together.items()]
             record["joint"] = {"variables": together.variables, "rows": rows}
-        click.echo(json.dumps(record, ensure_ascii=False))
+        output.record(record)
         return Exit.OK
-    from cieq.render import networks, text
+    from cieq.render import networks
 
     blocks = []
     if trace and (joint or len(posteriors) == 1):
@@ -123,5 +125,6 @@ def command(
         blocks += networks.joint_blocks(together, observed, exact)
     else:
         blocks += networks.posterior_blocks(posteriors, observed, exact)
-    click.echo(text.write(blocks + networks.evidence_blocks(observed, probability, exact)))
+    with output:
+        output.write(blocks + networks.evidence_blocks(observed, probability, exact))
     return Exit.OK

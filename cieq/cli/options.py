@@ -46,7 +46,7 @@ def timeout_option(of: str) -> Decorator:
 
 
 def jobs_option(text: str) -> Decorator:
-    return click.option("--jobs", type=click.IntRange(min=1), default=1, metavar="N", help=text)
+    return click.option("--jobs", default=1, metavar="N", help=text)
 
 
 def _same_file(one: str, other: str) -> bool:

@@ -13,7 +13,6 @@ from cieq.explore.theories import (
     TheoryLike,
     heading,
     read_theory,
-    whole_number,
 )
 from cieq.kernel.checker import Verdict
 from cieq.kernel.data import Json, write_statement
@@ -22,6 +21,7 @@ from cieq.kernel.separation import open_walk
 from cieq.kernel.statements import Independence, Semantics, members
 from cieq.language import Problem
 from cieq.language.reader import SemanticsLike
+from cieq.numbers import whole_number
 from cieq.provers import derivation
 from cieq.result import Result
 from cieq.search.budget import Budget, OutOfTime, OutOfWork, time_limit

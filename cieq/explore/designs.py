@@ -19,13 +19,13 @@ from cieq.explore.theories import (
     as_premise,
     heading,
     read_theory,
-    whole_number,
 )
 from cieq.kernel.data import Json
 from cieq.kernel.statements import Dag, Independence, Or, Semantics, members, union
 from cieq.kernel.witnesses import Table
 from cieq.language import Premise, Problem
 from cieq.language.reader import SemanticsLike
+from cieq.numbers import whole_number
 from cieq.result import Result
 from cieq.search.budget import time_limit
 

@@ -11,13 +11,13 @@ from cieq.explore.journal import Journal
 from cieq.explore.knowledge import Claim, Knowledge
 from cieq.explore.structures import ground_of
 from cieq.explore.survey import Survey, Watcher
-from cieq.explore.theories import whole_number
 from cieq.files import PathLike
 from cieq.kernel.checker import Verdict, check
 from cieq.kernel.statements import Independence, Or, Question, Semantics, members
 from cieq.kernel.witnesses import Table
 from cieq.language import Goal, Premise, Problem, parse_semantics, source
 from cieq.language.reader import SemanticsLike
+from cieq.numbers import whole_number
 from cieq.result import Answer, Result
 from cieq.search.budget import time_limit
 

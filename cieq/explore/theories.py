@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from cieq import api
-from cieq.errors import InputError, Place
+from cieq.errors import Place
 from cieq.files import PathLike
 from cieq.kernel.data import FORMAT, Json
 from cieq.kernel.statements import Graph, Join, Statement
@@ -48,10 +48,3 @@ def heading(problem: Problem) -> Json:
 
 def place_of(problem: Problem, line: int = 0) -> Place | None:
     return Place(problem.file, line) if problem.file else None
-
-
-def whole_number(value: int, what: str, least: int = 1, most: int | None = None) -> int:
-    if type(value) is not int or value < least or (most is not None and value > most):
-        hint = f"give a whole number from {least}" + (f" to {most:,}" if most else "")
-        raise InputError(f"{what} is {value!r}", None, hint)
-    return value

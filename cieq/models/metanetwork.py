@@ -7,7 +7,7 @@ from itertools import product
 from math import prod
 from typing import Any, NamedTuple
 
-from cieq.errors import InputError, Place, suggestion
+from cieq.errors import InputError, suggestion
 from cieq.files import PathLike, write
 from cieq.models.settings import FORMAT, Setting, is_list, toml_key, toml_value
 from cieq.networks import BayesianNetwork, Node
@@ -42,14 +42,11 @@ class Metanetwork(BayesianNetwork):
         super().__init__(compiler.nodes, name=name, normalize=normalize)
 
     def save(self, path: PathLike) -> None:
-        """Write a TOML file, which holds any name and fraction, or a plain network as BIF."""
-        file = os.fspath(path)
-        if file.lower().endswith(".toml"):
+        """Write a TOML file, which holds any name and fraction, or else the plain network."""
+        if os.fspath(path).lower().endswith(".toml"):
             write(path, self.to_toml())
-        elif file.lower().endswith((".bif", ".bif.gz")):
-            super().save(path)
         else:
-            raise InputError("a model is saved as TOML or BIF", Place(file), "end it in .toml")
+            super().save(path)
 
     def to_toml(self) -> str:
         lines = list(self._preamble())

@@ -1,8 +1,8 @@
 """Exact Bayesian and Markov networks. Each name is loaded on first use, and numpy with it."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from cieq.lazy import exports
 from cieq.networks.errors import ImpossibleEvidence, TooLarge
 
 if TYPE_CHECKING:
@@ -31,20 +31,15 @@ __all__ = [
     "TooLarge",
 ]
 
-
-_HOMES = {
-    "elimination": ("Plan", "Step"),
-    "factor": ("Factor",),
-    "kinds": ("BayesianNetwork", "MarkovNetwork"),
-    "local": ("Aggregate", "Fold", "Function", "NoisyOr"),
-    "network": ("Network",),
-    "nodes": ("Node",),
-    "trees": ("JunctionTree",),
-}
-
-
-def __getattr__(name: str) -> Any:
-    for module, names in _HOMES.items():
-        if name in names:
-            return getattr(import_module(f"{__name__}.{module}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__getattr__ = exports(
+    __name__,
+    {
+        "elimination": ["Plan", "Step"],
+        "factor": ["Factor"],
+        "kinds": ["BayesianNetwork", "MarkovNetwork"],
+        "local": ["Aggregate", "Fold", "Function", "NoisyOr"],
+        "network": ["Network"],
+        "nodes": ["Node"],
+        "trees": ["JunctionTree"],
+    },
+)

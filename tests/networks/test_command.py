@@ -83,3 +83,11 @@ def test_a_state_may_contain_the_equals_sign(run, tmp_path):
 )
 def test_decimals_never_pass_for_certainty(value, text):
     assert decimal(value) == text
+
+
+def test_memory_is_written_as_for_tables(run, examples):
+    codes = [
+        run("infer", examples / "burglary.bif", "--memory", size).exit_code
+        for size in ("2GB", "1.5 gib", "2", "0MB")
+    ]
+    assert codes == [0, 0, 2, 2]
