@@ -1,6 +1,9 @@
 """The `cieq` command. Each subcommand is `command` in the module of its name, loaded on use."""
 
+import atexit
+import gc
 import io
+import os
 import signal
 import sys
 import warnings
@@ -99,4 +102,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # A tenth of a short run goes into BLAS threads that we never use, and into collecting
+    # garbage among modules, during imports and again at exit.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     cieq(prog_name="cieq")
