@@ -104,13 +104,13 @@ class ResultsFile(_File):
     """Saved results beside their problem file. Each line is a test for the kernel alone."""
 
     def cases(self) -> Iterator[_Case]:
-        from cieq import api
         from cieq.errors import CieqError
         from cieq.language.records import read_records
+        from cieq.verification import verify
 
         def complaint(record: dict[str, Any]) -> str:
             try:
-                return "the saved verdict is unknown" * (api.verify(record) == "unknown")
+                return "the saved verdict is unknown" * (verify(record) == "unknown")
             except CieqError as error:
                 return f"the kernel rejects the saved result: {error}"
 

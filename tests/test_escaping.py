@@ -53,7 +53,7 @@ def folder(tmp_path, monkeypatch):
     (tmp_path / "studeny.cieq").write_text(STUDENY)
     (tmp_path / "schema.cieq").write_text(SCHEMA)
     with open("rows.csv", "w", newline="") as file:
-        csv.writer(file).writerows([NAMES, *ROWS])
+        csv.writer(file, quoting=csv.QUOTE_ALL).writerows([NAMES, *ROWS])
     NETWORK.save("network.bifxml")
     return tmp_path
 

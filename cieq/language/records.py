@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from cieq import files
 from cieq.errors import InputError, Place
 from cieq.kernel.data import Json
+from cieq.places import place_at
 
 MAX_BYTES = 512 << 20
 HINT = "a results file holds the lines of `cieq check --json`, one result on each"
@@ -40,8 +41,7 @@ def _value(text: str, start: int, place: Place) -> tuple[object, int]:
     try:
         return json.JSONDecoder(object_pairs_hook=unique).raw_decode(text, start)
     except json.JSONDecodeError as error:
-        source = text[error.pos - error.colno + 1 : error.pos + 200].partition("\n")[0]
-        place = Place(place.file, error.lineno, error.colno, source)
+        place = place_at(place.file, text, error.pos)
         raise InputError(f"this is not JSON: {error.msg.lower()}", place, HINT) from None
     except RecursionError:
         raise InputError("the brackets nest too deep", place, HINT) from None

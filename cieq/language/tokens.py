@@ -4,8 +4,9 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from cieq.errors import InputError, Place
+from cieq.errors import InputError
 from cieq.language import pasted
+from cieq.places import place_at
 
 MAX_BYTES = 16 << 20
 MAX_NESTING = 32
@@ -119,10 +120,7 @@ class Source(NamedTuple):
     text: str
 
     def error(self, message: str, token: Token, hint: str = "") -> InputError:
-        first = self.text.rfind("\n", 0, token.start) + 1
-        line = self.text[first : token.start + 200].partition("\n")[0]
-        number = self.text.count("\n", 0, first) + 1
-        place = Place(self.file, number, token.start - first + 1, line, len(token.text))
+        place = place_at(self.file, self.text, token.start, len(token.text))
         return InputError(message, place, hint)
 
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from cieq.errors import InputError, Place
 from cieq.files import decode
+from cieq.places import place_at
 
 
 class Text(NamedTuple):
@@ -15,10 +16,7 @@ class Text(NamedTuple):
         return cls(file, decode(data, file).replace("\r\n", "\n").replace("\r", "\n"))
 
     def place(self, offset: int, width: int = 1) -> Place:
-        content = self.content
-        start, end = content.rfind("\n", 0, offset) + 1, content.find("\n", offset)
-        line = content[start : end if end >= 0 else None]
-        return Place(self.file, content.count("\n", 0, start) + 1, offset - start + 1, line, width)
+        return place_at(self.file, self.content, offset, width)
 
     def error(self, offset: int, message: str, hint: str = "", width: int = 1) -> InputError:
         return InputError(message, self.place(offset, width), hint)
