@@ -106,19 +106,14 @@ class Cells:
                 return {}
             return self._product(Independence(x & ~shared, y & ~shared, z | shared))
 
-    def _groups(self, table: str, z: list[str], *more: str) -> str:
-        """Each group's number of rows k, and its sum h of f·ln(f), where f is a float weight."""
-        sums = f"count(*) AS k, sum({_x_log_x('f')}) AS h"
-        return self.database.let(f"SELECT {listed(z, sums, more)} FROM {table} {group_by(z)}")
-
-    def _sizes(self, cells: str, z: list[str], *more: str) -> str:
-        """The groups of cells, with their weights too."""
-        floats = f"(SELECT *, {self._float('w')} AS f FROM {cells}) AS floats"
-        return self._groups(floats, z, "sum(w) AS w", *more)
+    def _groups(self, cells: str, z: list[str]) -> str:
+        """Each group's number of cells k, its weight w, and its cells' sum h of w·ln(w)."""
+        sums = f"count(*) AS k, sum(w) AS w, sum({_x_log_x(self._float('w'))}) AS h"
+        return self.database.let(f"SELECT {listed(z, sums)} FROM {cells} {group_by(z)}")
 
     def _function(self, given: int, dependent: int) -> Evidence | None:
         z, x, cells = columns(given), columns(dependent), self.marginal(given | dependent)
-        groups = self._sizes(cells, z)
+        groups = self._groups(cells, z)
         heaviest = f"SELECT * FROM {groups} WHERE k > 1 ORDER BY {listed('w DESC', z)} LIMIT 1"
         [(total, violating, nats)], rows = self.database.batch(
             f"SELECT count(*), count(*) FILTER (WHERE k > 1), "
@@ -137,20 +132,26 @@ class Cells:
         """An independence with disjoint sides. All cells are grouped once for each side."""
         database, let = self.database, self.database.let
         z, cells = columns(part.given), self.marginal(part.scope)
-        sizes = self._sizes(cells, z, "min(w) = max(w) AS uniform")
+        sizes = self._groups(cells, z)
         mostly_alone, large = self._shape(sizes)
         if z and mostly_alone:  # a cell that is alone in its group breaks nothing
             cells = let(_among(cells, f"(SELECT * FROM {sizes} WHERE k > 1)", z))
         # Evidence needs the sides of a few groups again. Only large ones are worth storing.
         sides = self._sides(cells, part, let if large else database.view)
-        lefts, rights = (self._groups(side, z) for side in sides)
-        missing = f"CAST(l.k AS {database.integer}) * r.k - g.k"
-        groups = let(  # those that can fail
-            f"SELECT {listed(of('g', z), 'g.w')}, r.k AS rights, {missing} AS invented, "
-            f"g.h + {_x_log_x(self._float('g.w'))} - l.h - r.h AS nats "
-            f"FROM {sizes} g JOIN {lefts} l ON {agree('g', 'l', z)} "
-            f"JOIN {rights} r ON {agree('g', 'r', z)} "
-            f"WHERE l.k > 1 AND r.k > 1 AND ({missing} > 0 OR NOT g.uniform)"
+        # A value of weight 1 is no repeat and adds nothing to h, so most can be passed over.
+        sums = f"CAST(sum(n - 1) AS BIGINT) AS repeats, sum({_x_log_x('f')}) AS h"
+        left, right = (
+            let(f"SELECT {listed(z, sums)} FROM {side} WHERE f > 1 {group_by(z)}") for side in sides
+        )
+        lefts, rights = (f"(g.k - coalesce({side}.repeats, 0))" for side in "lr")
+        missing = f"CAST({lefts} AS {database.integer}) * {rights} - g.k"
+        groups = let(  # those that can fail, which a full group with weights of 1 cannot
+            f"SELECT {listed(of('g', z), 'g.w')}, {rights} AS rights, {missing} AS invented, "
+            f"g.h + {_x_log_x(self._float('g.w'))} - coalesce(l.h, 0) - coalesce(r.h, 0) AS nats "
+            f"FROM {sizes} g LEFT JOIN {left} l ON {agree('g', 'l', z)} "
+            f"LEFT JOIN {right} r ON {agree('g', 'r', z)} "
+            f"WHERE {lefts} > 1 AND {rights} > 1 "
+            f"AND ({missing} > 0 OR g.w <> {self.integers.cast('g.k')})"
         )
         # A group that lacks a row fails both readings, so only the full ones need arithmetic.
         lacking = f"(SELECT * FROM {groups} WHERE invented > 0)"
@@ -169,8 +170,8 @@ class Cells:
         if not failing:
             return {}
         cell = cell or database.rows(self._first_uneven(part, cells, heaviest, "ALL"))
-        [(*values, whole, joint, left, right)] = cell
-        shares = tuple(Fraction(int(weight), int(whole)) for weight in (joint, left, right))
+        [(*values, whole, joint, x, y)] = cell
+        shares = tuple(Fraction(int(weight), int(whole)) for weight in (joint, x, y))
         names, bits = self._names(part.given, part.left, part.right), self._bits(nats)
         failures = {
             Semantics.PROBABILISTIC: Evidence(
