@@ -3,6 +3,7 @@
     python -m benchmarks.commands [COMMAND ...]
 
 Times are processor seconds. A command's includes start-up. A call's is that of its second run.
+`explore` reads no input, so its two rows are the same; benchmarks.explore has its larger runs.
 """
 
 import os
