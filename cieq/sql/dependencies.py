@@ -138,21 +138,7 @@ class Cells:
             cells = let(_among(cells, f"(SELECT * FROM {sizes} WHERE k > 1)", z))
         # Evidence needs the sides of a few groups again. Only large ones are worth storing.
         sides = self._sides(cells, part, let if large else database.view)
-        # A value of weight 1 is no repeat and adds nothing to h, so most can be passed over.
-        sums = f"CAST(sum(n - 1) AS BIGINT) AS repeats, sum({_x_log_x('f')}) AS h"
-        left, right = (
-            let(f"SELECT {listed(z, sums)} FROM {side} WHERE f > 1 {group_by(z)}") for side in sides
-        )
-        lefts, rights = (f"(g.k - coalesce({side}.repeats, 0))" for side in "lr")
-        missing = f"CAST({lefts} AS {database.integer}) * {rights} - g.k"
-        groups = let(  # those that can fail, which a full group with weights of 1 cannot
-            f"SELECT {listed(of('g', z), 'g.w')}, {rights} AS rights, {missing} AS invented, "
-            f"g.h + {_x_log_x(self._float('g.w'))} - coalesce(l.h, 0) - coalesce(r.h, 0) AS nats "
-            f"FROM {sizes} g LEFT JOIN {left} l ON {agree('g', 'l', z)} "
-            f"LEFT JOIN {right} r ON {agree('g', 'r', z)} "
-            f"WHERE {lefts} > 1 AND {rights} > 1 "
-            f"AND ({missing} > 0 OR g.w <> {self.integers.cast('g.k')})"
-        )
+        groups = self._suspects(sizes, sides, z)
         # A group that lacks a row fails both readings, so only the full ones need arithmetic.
         lacking = f"(SELECT * FROM {groups} WHERE invented > 0)"
         full = let(f"SELECT * FROM {groups} WHERE invented = 0")
@@ -183,6 +169,28 @@ class Cells:
                 "invented-rows", part, names, list(map(_values, rows)), total, short, int(invented)
             )
         return failures
+
+    def _suspects(self, sizes: str, sides: list[str], z: list[str]) -> str:
+        """The groups that can fail, with their number of invented rows and their information.
+
+        A group cannot if a side is constant in it, or if it has every row with the weight 1.
+        """
+        # A value of weight 1 is no repeat and adds nothing to h, so most can be passed over.
+        sums = f"CAST(sum(n - 1) AS BIGINT) AS repeats, sum({_x_log_x('f')}) AS h"
+        left, right = (
+            self.database.let(f"SELECT {listed(z, sums)} FROM {side} WHERE f > 1 {group_by(z)}")
+            for side in sides
+        )
+        lefts, rights = (f"(g.k - coalesce({side}.repeats, 0))" for side in "lr")
+        missing = f"CAST({lefts} AS {self.database.integer}) * {rights} - g.k"
+        return self.database.let(
+            f"SELECT {listed(of('g', z), 'g.w')}, {rights} AS rights, {missing} AS invented, "
+            f"g.h + {_x_log_x(self._float('g.w'))} - coalesce(l.h, 0) - coalesce(r.h, 0) AS nats "
+            f"FROM {sizes} g LEFT JOIN {left} l ON {agree('g', 'l', z)} "
+            f"LEFT JOIN {right} r ON {agree('g', 'r', z)} "
+            f"WHERE {lefts} > 1 AND {rights} > 1 "
+            f"AND ({missing} > 0 OR g.w <> {self.integers.cast('g.k')})"
+        )
 
     def _shape(self, sizes: str) -> tuple[bool, bool]:
         """Whether most cells are alone in their group, and whether a group holds many of them.
