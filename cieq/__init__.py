@@ -7,6 +7,8 @@ import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from cieq.lazy import exports
+
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:  # the same names as below, for editors and type checkers
@@ -17,7 +19,6 @@ if TYPE_CHECKING:  # the same names as below, for editors and type checkers
         parse as parse,
         problems as problems,
         statement as statement,
-        verify as verify,
     )
     from cieq.errors import (
         CieqError as CieqError,
@@ -67,15 +68,17 @@ if TYPE_CHECKING:  # the same names as below, for editors and type checkers
     from cieq.result import Result as Result
     from cieq.sql import holds as holds, network_sql as network_sql
 
+    from cieq.verification import verify as verify
 # isort: on
 _EXPORTS = {
-    "cieq.errors": ("CieqError", "InputError", "InternalError", "Notice", "Rejected", "Undecided"),
-    "cieq.kernel.statements": ("Semantics",),
-    "cieq.kernel.checker": ("Verdict",),
-    "cieq.result": ("Result",),
-    "cieq.api": ("check", "implies", "parse", "problems", "statement", "verify"),
-    "cieq.relations": ("ProbabilisticRelation", "Relation", "lee_equation", "obtain", "theorem10"),
-    "cieq.networks": (
+    "errors": ("CieqError", "InputError", "InternalError", "Notice", "Rejected", "Undecided"),
+    "kernel.statements": ("Semantics",),
+    "kernel.checker": ("Verdict",),
+    "result": ("Result",),
+    "api": ("check", "implies", "parse", "problems", "statement"),
+    "verification": ("verify",),
+    "relations": ("ProbabilisticRelation", "Relation", "lee_equation", "obtain", "theorem10"),
+    "networks": (
         "Aggregate",
         "BayesianNetwork",
         "Factor",
@@ -87,22 +90,15 @@ _EXPORTS = {
         "NoisyOr",
         "TooLarge",
     ),
-    "cieq.loading": ("load_network",),
-    "cieq.interop": ("from_pgmpy",),
-    "cieq.render.drawing": ("draw",),
-    "cieq.sql": ("holds", "network_sql"),
-    "cieq.models": ("Metanetwork", "Schema", "frequency", "learn"),
-    "cieq.explore": ("atlas", "closure", "compare", "cover", "design"),
+    "loading": ("load_network",),
+    "interop": ("from_pgmpy",),
+    "render.drawing": ("draw",),
+    "sql": ("holds", "network_sql"),
+    "models": ("Metanetwork", "Schema", "frequency", "learn"),
+    "explore": ("atlas", "closure", "compare", "cover", "design"),
 }
-_HOME = {name: module for module, names in _EXPORTS.items() for name in names}
-__all__ = sorted(_HOME)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOME:
-        raise AttributeError(f"module 'cieq' has no attribute {name!r}")
-    value = globals()[name] = getattr(import_module(_HOME[name]), name)
-    return value
+__all__ = sorted(name for names in _EXPORTS.values() for name in names)
+__getattr__ = exports(__name__, _EXPORTS)
 
 
 def __dir__() -> list[str]:

@@ -14,7 +14,6 @@ from cieq.language.sources import has_problems, load_problems, only_problem
 from cieq.loading import is_network_file, load_dag, load_structure
 from cieq.numbers import whole_number
 from cieq.result import Answer, Result
-from cieq.verification import verify as verify
 
 Source = Problem | PathLike | Iterable[Problem | PathLike]
 TIMEOUT = 10.0

@@ -13,7 +13,7 @@ from importlib import import_module
 import click
 
 from cieq import __version__
-from cieq.errors import CieqError, InternalError, Notice, suggestion
+from cieq.errors import CieqError, InputError, InternalError, Notice, suggestion
 
 
 class Exit(IntEnum):
@@ -59,7 +59,7 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         if cmd_name not in self.list_commands(ctx):
             hint = suggestion(cmd_name, self.list_commands(ctx))
-            ctx.fail(f"there is no command '{cmd_name}'. {hint}".strip())
+            raise InputError(f"there is no command '{cmd_name}'", hint=hint or "see `cieq --help`")
         command: click.Command = import_module(f"cieq.cli.{cmd_name}").command
         command.name = cmd_name
         return command
@@ -77,9 +77,12 @@ class Commands(click.Group):
             warnings.showwarning = lambda text, *_, **__: click.echo(f"notice: {text}", err=True)
             try:
                 code = super().invoke(ctx) or Exit.OK
-            except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+            except (click.exceptions.Exit, click.Abort, BrokenPipeError):
                 raise
             except Exception as error:
+                if isinstance(error, click.UsageError):
+                    usage = f"see `{(error.ctx or ctx).command_path} --help`"
+                    error = InputError(error.format_message(), hint=usage)
                 ours = isinstance(error, InternalError) or not isinstance(error, CieqError)
                 code = Exit.INTERNAL if ours else Exit.BAD_INPUT
                 label = f"internal error: {type(error).__name__}" if ours else "error"
