@@ -137,6 +137,9 @@ def find_layout(lines: Iterable[str], file: str) -> Layout:
     best = [separator for separator, fit in fits.items() if fit == max(fits.values())]
     if "\t" in best and re.search(r"\.(tsv|tab)(\.gz)?$", file, re.IGNORECASE):
         best = ["\t"]
+    if fits[best[0]]:  # the wrong separator leaves the quotes around values unread
+        quotes = {s: sum(v.count('"') for row in readings[s] for v in row.values) for s in best}
+        best = [separator for separator in best if quotes[separator] == min(quotes.values())]
     if len(best) > 1 and fits[best[0]]:
         raise InputError(
             f"the separator could be {best[0]!r} or {best[1]!r}",

@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from cieq.errors import InputError, Place
+from cieq.numbers import byte_count
 
 
 def _default_memory() -> str:
@@ -95,12 +96,11 @@ class DuckDB(Database):
         import duckdb
 
         super().__init__()
-        if not re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)? ?[MGT]i?B", memory, re.IGNORECASE):
-            raise InputError(f"'{memory}' is not an amount of memory", hint="write 500MB or 4GB")
+        limit = f"{byte_count(memory)}B"
         self.memory, self.folder = memory, TemporaryDirectory(prefix="cieq-")
         self.connection = duckdb.connect(
             config={
-                "memory_limit": memory,
+                "memory_limit": limit,
                 "temp_directory": self.folder.name,
                 "preserve_insertion_order": False,
                 "autoinstall_known_extensions": False,

@@ -62,6 +62,11 @@ def test_quoted_spaces_and_words_for_null_are_values(save):
     assert cieq.holds(path, "A -> B")
 
 
+def test_quotes_tell_which_separator_is_meant(save):
+    columns, rows = read_rows(save('A,"B;C"\n1,"2;3"\n'))
+    assert (columns, rows[0].values) == (("A", "B;C"), ["1", "2;3"])
+
+
 def test_line_breaks_inside_values(save):
     assert cieq.holds(save('A,B\n"x\ny", 1\n"x\r\ny", 2\n'), "A -> B").census.rows == 2
 
