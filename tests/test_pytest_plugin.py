@@ -58,7 +58,8 @@ def test_a_bad_file_is_an_error_with_its_place(tmp_path):
 def test_other_projects_load_nothing_but_the_plugin(tmp_path):
     test = """import sys
 def test():
-    assert {m for m in sys.modules if m.startswith("cieq")} == {"cieq", "cieq.pytest_plugin"}"""
+    loaded = {m for m in sys.modules if m.startswith("cieq")}
+    assert loaded == {"cieq", "cieq.lazy", "cieq.pytest_plugin"}"""
     assert run_pytest(tmp_path, test_other_dot_py=test).returncode == 0
 
 
