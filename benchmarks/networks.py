@@ -140,7 +140,9 @@ def compare(path, count, seed):
     }
     times, peak = {"loading": (loading, {"pgmpy": pgmpy_loading})}, 0
     for job, asked in jobs.items():
-        seconds, memory = measure(partial(ask_cieq, network), asked, warm_up)
+        if not (ours := measure(partial(ask_cieq, network), asked, warm_up)):
+            raise SystemExit(f"{path.stem}: cieq does not finish its {job}")
+        seconds, memory = ours
         peers = {}
         for peer, engines in {"pgmpy": [pgmpy], "pyAgrum": agrum_engines(agrum)}.items():
             finished = filter(None, (measure(ask, asked, warm_up) for ask in engines))

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from fractions import Fraction
-from functools import cached_property
-from typing import NamedTuple
-
-import numpy as np
+from functools import cached_property, partial
+from math import inf
 
 from cieq.networks.arithmetic import cell_bytes
 from cieq.networks.circuit import Circuit, Source, Table
+from cieq.networks.conditioning import split_variable
 from cieq.networks.elimination import eliminate
 from cieq.networks.errors import ImpossibleEvidence, TooLarge
 from cieq.networks.factor import Array
+from cieq.networks.jobs import Job, by_cases, per_variable
 from cieq.networks.ordering import Order, greedy_order, min_fill, min_weight, min_weighted_fill
 from cieq.networks.program import Program
 from cieq.networks.propagation import Propagation
@@ -29,14 +29,10 @@ _HEURISTICS = ((min_weight, 600), (min_weighted_fill, 2500), (min_fill, 10_000))
 _UNAVOIDABLE = 4  # products for each cell of a table, whatever the order
 _TOGETHER = 256  # cells of the joint posterior, up to which all marginals are read off it
 _FEW_TARGETS = 2
-_LONG = 20_000_000  # products, from which planning one elimination per variable may pay
+_LONG = 12_000  # products for each table, from which planning many small trees may pay
+_DEAR = 200_000  # the same, for splitting into cases
 
-
-class Job(NamedTuple):
-    """What is left to do of a query. It yields weights for each of some groups of variables."""
-
-    products: int
-    run: Callable[[], dict[str, Array]]
+Planner = Callable[[str, Observed], Job]  # from targets and evidence
 
 
 class Engine:
@@ -65,7 +61,7 @@ class Engine:
                 return Fraction(tree.weight(observed, self.memory), graph.denominator(graph.tables))
         tables = graph.relevant(observed)
         try:
-            weights = self._by_elimination(tables, "", graph.narrow(observed)).run()
+            weights = self._weight(tables, graph.narrow(observed)).run()
         except ImpossibleEvidence:
             return Fraction(0)
         return Fraction(weights[""].item(), graph.denominator(tables))
@@ -74,57 +70,96 @@ class Engine:
         """The targets' posterior, up to a constant."""
         if self._shared and len(targets) == 1 and targets not in observed:
             return self.marginals(targets, observed)[targets]
-        for job in self._posterior(targets, self.graph.narrow(observed)):
-            weights = job.run()
-        return self.graph.widen(weights[targets], targets)
+        job = self._whole_or_split(self._posterior, targets, self.graph.narrow(observed))
+        return self.graph.widen(job.run()[targets], targets)
 
     def marginals(self, targets: str, observed: Observed) -> dict[str, Array]:
         """The posterior of each target, up to a constant. No target is observed."""
         if targets and (tree := self._sharing([*targets, *observed])):
             with suppress(TooLarge):
                 return _possible(tree.marginals(targets, observed, self.memory))
-        marginals = {}
-        for job in self._cheapest(targets, self.graph.narrow(observed)):
-            for group, cells in job.run().items():
-                for at, v in enumerate(group):
-                    others = *range(at), *range(at + 1, len(group))
-                    weights = np.add.reduce(cells, others) if others else cells
-                    marginals[v] = self.graph.widen(weights, v)
-        return marginals
+        job = self._whole_or_split(self._cheapest, targets, self.graph.narrow(observed))
+        return {v: self.graph.widen(weights, v) for v, weights in job.run().items()}
 
     def _sharing(self, variables: Iterable[str]) -> SharedTree | None:
         """The shared tree, unless pruning leaves less to do."""
         tree = self._shared
         return tree if tree and self.graph.needs_more(variables, 2 * len(tree.shapes)) else None
 
-    def _cheapest(self, targets: str, observed: Observed) -> list[Job]:
-        """One sweep onto all the targets, messages on a tree, or one elimination per target."""
-        every = len(targets) + len(observed) == len(self.graph.sizes)
+    def _weight(self, tables: dict[int, Table], observed: Observed) -> Job:
+        return self._whole_or_split(partial(self._by_elimination, tables), "", observed)
+
+    def _whole_or_split(self, plan: Planner, targets: str, observed: Observed) -> Job:
+        try:
+            whole = plan(targets, observed)
+        except TooLarge:
+            with suppress(TooLarge):
+                if split := self._by_cases(plan, targets, observed, inf):
+                    return split
+            raise
+        if whole.products > _DEAR:
+            with suppress(TooLarge):
+                split = self._by_cases(plan, targets, observed, whole.products)
+                if split and split.products < whole.products:
+                    return split
+        return whole
+
+    def _by_cases(
+        self, plan: Planner, targets: str, observed: Observed, products: float
+    ) -> Job | None:
+        graph = self.graph
+        tables = graph.relevant([*targets, *observed])
+        if products < _DEAR * len(tables) or not (v := split_variable(graph, tables, observed)):
+            return None
+        above, cases = graph.relevant([v, *observed]), []
+        for state in range(graph.sizes[v]):
+            case = observed | {v: state}
+            with suppress(ImpossibleEvidence):
+                jobs = [self._whole_or_split(plan, targets, case)]
+                cases.append([*jobs, self._weight(above, case)] if targets else jobs)
+        return by_cases(cases)
+
+    def _cheapest(self, targets: str, observed: Observed) -> Job:
+        """One sweep onto all the targets, messages on one tree, or a plan for each few targets."""
+        graph = self.graph
+        every = len(targets) + len(observed) == len(graph.sizes)
         if not targets or (
-            every and len(targets) < 20 and self.graph.circuit.cells(targets) <= _TOGETHER
+            every and len(targets) < 20 and graph.circuit.cells(targets) <= _TOGETHER
         ):
-            return self._posterior(targets, observed)
+            return per_variable([self._posterior(targets, observed)])
         together = None
         if len(targets) > _FEW_TARGETS:
             with suppress(TooLarge):
-                together = self._by_messages(targets, observed)
-        if together and together.products < _LONG:
-            return [together]
+                together = per_variable([self._by_messages(targets, observed)])
+        if together and together.products < _LONG * len(graph.tables):
+            return together
         jobs: list[Job] = []
         products = 0
-        for v in targets:
-            jobs += self._posterior(v, observed, checked=bool(jobs))
-            products += jobs[-1].products
-            if together and products > together.products:
-                return [together]
-        return jobs
+        try:
+            for group in graph.lineages(targets, observed):
+                if len(group) > _FEW_TARGETS:
+                    new = [self._by_messages(group, observed, pruned=True)]
+                else:
+                    new = [self._posterior(v, observed, checked=bool(jobs)) for v in group]
+                jobs += new
+                products += sum([job.products for job in new])
+                if together and products > together.products:
+                    return together
+        except TooLarge:
+            if together:
+                return together
+            raise
+        return per_variable(jobs)
 
-    def _posterior(self, targets: str, observed: Observed, checked: bool = False) -> list[Job]:
+    def _posterior(self, targets: str, observed: Observed, checked: bool = False) -> Job:
         """An elimination, after one that finds impossible evidence where pruning would hide it."""
         near = self.graph.requisite(targets, observed)
         far = not checked and self.graph.doubtful(observed, near)
-        jobs = [self._by_elimination(far, "", observed)] if far else []
-        return [*jobs, self._by_elimination(near, targets, observed)]
+        job = self._by_elimination(near, targets, observed)
+        if not far:
+            return job
+        check = self._by_elimination(far, "", observed)
+        return Job(check.products + job.products, lambda: check.run() and job.run())
 
     def _by_elimination(self, tables: dict[int, Table], targets: str, observed: Observed) -> Job:
         graph, fixed = self.graph, self._constants | observed if self._constants else observed
@@ -152,10 +187,13 @@ class Engine:
             return Propagation(self.graph.tables, self._order.variables, self.graph.circuit.fork())
         return None
 
-    def _by_messages(self, targets: str, observed: Observed) -> Job:
-        graph, tree, fixed = self.graph, self._tree, self._constants | observed
-        changed = {at for v in fixed for at in graph.holders[v]}
-        restriction = Restriction((tree or graph).circuit.fork(), graph.tables.copy())
+    def _by_messages(self, targets: str, observed: Observed, pruned: bool = False) -> Job:
+        """On the network's own tree, or on one for just the relevant tables."""
+        graph, fixed = self.graph, self._constants | observed
+        tree = None if pruned else self._tree
+        tables = graph.relevant([*targets, *observed]) if pruned else graph.tables.copy()
+        changed = {at for v in fixed for at in graph.holders[v] if at in tables}
+        restriction = Restriction((tree or graph).circuit.fork(), tables)
         restriction.observe(fixed, changed)
 
         def on(tree: Propagation, circuit: Circuit, changed: Iterable[int]) -> Program:

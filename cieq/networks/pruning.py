@@ -1,7 +1,7 @@
 """A network's factors as a graph, and the part of it that a query needs."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from math import inf, prod
 
@@ -102,6 +102,19 @@ class FactorGraph:
             at: self.tables[at]
             for at in sorted(map(self.own.__getitem__, self._ancestors(variables)))
         }
+
+    def lineages(self, targets: str, observed: Observed) -> Iterator[str]:
+        """The targets in groups, each of which needs no more tables than one of its members."""
+        if not self.directed:
+            yield from targets
+            return
+        left = set(targets)
+        inner = self._ancestors({u for v in targets for u in self._parents[v]})
+        for v in targets:
+            if v in left and v not in inner:
+                group = left & self._ancestors([v, *observed])
+                left -= group
+                yield "".join(sorted(group))
 
     def requisite(self, targets: str, observed: Observed) -> dict[int, Table]:
         """The tables that a posterior depends on, and those that might refute the evidence."""

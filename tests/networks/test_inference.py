@@ -28,6 +28,7 @@ from cieq.networks import (
     structured,
     sweep,
 )
+from cieq.networks.jobs import by_cases
 from tests.networks.strategies import (
     chance,
     joint_rows,
@@ -74,7 +75,14 @@ def agrees_with_brute_force(network, random):
             assert p == chance(rows, dict(zip(factor.variables, states, strict=True)))
 
 
-@pytest.fixture(params=["as shipped", "half planned", "structured", "every device", "per variable"])
+def one_of_two_variables(graph, tables, observed):
+    held = {v for table in tables.values() for v in table[0]}
+    return next((v for v in list(graph.sizes)[:2] if v in held and v not in observed), None)
+
+
+@pytest.fixture(
+    params=["as shipped", "half planned", "structured", "every device", "small trees", "by cases"]
+)
 def tuning(request, monkeypatch):
     """Lowers the thresholds, so that small networks take the paths of large ones."""
     if request.param != "as shipped":
@@ -85,7 +93,11 @@ def tuning(request, monkeypatch):
         monkeypatch.setattr(structured, "_REPEATS", 0.1)
         monkeypatch.setattr(structured, "_FEW", 2)
         monkeypatch.setattr(inference.Engine, "_sharing", lambda engine, _: engine._shared)
-    if request.param in ("every device", "per variable"):
+    if request.param == "by cases":
+        monkeypatch.setattr(inference, "_DEAR", -1)
+        monkeypatch.setattr(inference, "split_variable", one_of_two_variables)
+        monkeypatch.setattr(inference, "by_cases", lambda c: by_cases(c)._replace(products=-1))
+    if request.param in ("every device", "small trees"):
         for module, name, value in [
             (arithmetic, "SMALL", 3),
             (arithmetic, "_REUSE", 0),
@@ -258,6 +270,17 @@ def grid(side, states=2):
 def test_a_query_beyond_memory_is_refused_with_its_size(network):
     with pytest.raises(TooLarge, match=r"a table of [\d,.e+]+ cells"):
         network.posterior("0,0")
+
+
+def test_a_query_too_large_as_a_whole_is_answered_by_cases(shared):
+    with warnings.catch_warnings(action="ignore"):
+        munin = cieq.load_network(shared / "data/networks/munin1.bif")
+    given = {"R_MED_AMP_WA": "MV1", "R_MED_RD_EW": "NO", "R_APB_SPONT_NEUR_DISCH": "NO"}
+    marginals = munin.marginals(given)
+    for v in munin.variables[:3]:
+        state = munin.states[v][0]
+        joint = munin.probability(given | {v: state})
+        assert marginals[v][state] == joint / munin.probability(given)
 
 
 def test_the_memory_limit_can_be_set():
