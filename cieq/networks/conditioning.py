@@ -40,7 +40,7 @@ def split_variable(graph: FactorGraph, tables: dict[int, Table], observed: Obser
 def _cliques(graph: FactorGraph, tables: dict[int, Table], observed: Observed) -> dict[str, int]:
     """The variables and the cells of each elimination. Impossible evidence has none."""
     restriction = Restriction(graph.circuit.fork(), tables.copy())
-    restriction.observe(observed, {at for v in observed for at in graph.holders[v] if at in tables})
+    restriction.observe(observed)
     with suppress(ImpossibleEvidence):
         restriction.drop_impossible_states()
         restriction.fix_constants()

@@ -93,20 +93,17 @@ class Engine:
         try:
             whole = plan(targets, observed)
         except TooLarge:
-            with suppress(TooLarge):
-                if split := self._by_cases(plan, targets, observed, inf):
-                    return split
+            if split := self._by_cases(plan, targets, observed, inf):
+                return split
             raise
-        if whole.products > _DEAR:
-            with suppress(TooLarge):
-                split = self._by_cases(plan, targets, observed, whole.products)
-                if split and split.products < whole.products:
-                    return split
-        return whole
+        if whole.products <= _DEAR:  # most queries, which are spared a count of their tables
+            return whole
+        return self._by_cases(plan, targets, observed, whole.products) or whole
 
     def _by_cases(
         self, plan: Planner, targets: str, observed: Observed, products: float
     ) -> Job | None:
+        """A split whose cases fit in memory and take fewer products than these, if one is found."""
         graph = self.graph
         tables = graph.relevant([*targets, *observed])
         if products < _DEAR * len(tables) or not (v := split_variable(graph, tables, observed)):
@@ -114,10 +111,15 @@ class Engine:
         above, cases = graph.relevant([v, *observed]), []
         for state in range(graph.sizes[v]):
             case = observed | {v: state}
-            with suppress(ImpossibleEvidence):
-                jobs = [self._whole_or_split(plan, targets, case)]
-                cases.append([*jobs, self._weight(above, case)] if targets else jobs)
-        return by_cases(cases)
+            try:
+                job = self._whole_or_split(plan, targets, case)
+                cases.append([job, self._weight(above, case)] if targets else [job])
+            except ImpossibleEvidence:
+                continue
+            except TooLarge:
+                return None
+        split = by_cases(cases)
+        return split if split.products < products else None
 
     def _cheapest(self, targets: str, observed: Observed) -> Job:
         """One sweep onto all the targets, messages on one tree, or a plan for each few targets."""
@@ -189,12 +191,10 @@ class Engine:
 
     def _by_messages(self, targets: str, observed: Observed, pruned: bool = False) -> Job:
         """On the network's own tree, or on one for just the relevant tables."""
-        graph, fixed = self.graph, self._constants | observed
-        tree = None if pruned else self._tree
+        graph, tree = self.graph, None if pruned else self._tree
         tables = graph.relevant([*targets, *observed]) if pruned else graph.tables.copy()
-        changed = {at for v in fixed for at in graph.holders[v] if at in tables}
         restriction = Restriction((tree or graph).circuit.fork(), tables)
-        restriction.observe(fixed, changed)
+        changed = restriction.observe(self._constants | observed)
 
         def on(tree: Propagation, circuit: Circuit, changed: Iterable[int]) -> Program:
             fixed = {v for v, states in restriction.domains.items() if len(states) == 1}

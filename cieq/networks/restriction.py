@@ -18,9 +18,13 @@ class Restriction:
         self.circuit, self.tables = circuit, tables
         self.domains: dict[str, list[int]] = {}  # the states left, of the variables that lost some
 
-    def observe(self, observed: Mapping[str, int], holders: Iterable[int]) -> None:
-        """Fix variables in the tables that hold them."""
-        tables, circuit = self.tables, self.circuit
+    def _holders(self, variables: Iterable[str]) -> list[int]:
+        lacks = set(variables).isdisjoint
+        return [at for at, table in self.tables.items() if not lacks(table[0])]
+
+    def observe(self, observed: Mapping[str, int]) -> list[int]:
+        """Fix variables in the tables that hold them. Gives the positions of those tables."""
+        tables, circuit, holders = self.tables, self.circuit, self._holders(observed)
         slots: dict[Hashable, int] = {}
         for at in holders:
             scope, slot, heads = tables[at]
@@ -33,14 +37,14 @@ class Restriction:
             tables[at] = free, slots[slot, states], None if heads in observed else heads
         for v, state in observed.items():
             self.domains.setdefault(v, [state])
+        return holders
 
     def drop_impossible_states(self) -> bool:
         """Cut out the states that `_possible_states` rules out. Tells whether there were any."""
         tables, circuit = self.tables, self.circuit
         alive = self._possible_states()
         slots: dict[Hashable, int] = {}
-        touched = [at for at, table in tables.items() if not alive.keys().isdisjoint(table[0])]
-        for at in touched:
+        for at in self._holders(alive):
             scope, slot, heads = tables[at]
             key = slot, *[tuple(alive.get(v, ())) for v in scope]
             if key not in slots:
@@ -55,9 +59,7 @@ class Restriction:
 
     def fix_constants(self) -> None:
         """Take the variables with one state left out of the scopes."""
-        fixed = {v: 0 for v, states in self.domains.items() if len(states) == 1}
-        tables = self.tables.items()
-        self.observe(fixed, [at for at, table in tables if not fixed.keys().isdisjoint(table[0])])
+        self.observe({v: 0 for v, states in self.domains.items() if len(states) == 1})
 
     def _possible_states(self) -> dict[str, list[int]]:
         """Arc consistency: a state goes when one table is 0 wherever it occurs."""
